@@ -1,0 +1,280 @@
+//! One pass over some input, on all threads: record by record, or in batches of columns.
+//!
+//! Here the rules are kept that hold for every filter: `--where` and `--when`, bad lines,
+//! needed fields, and the count of what was read.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::{Run, WhenFlag};
+use crate::{
+    io::{
+        read::{Piece, ReadOptions, read},
+        source::Source,
+    },
+    records::{
+        batch::{Batch, Columns},
+        chunk::{BadLine, Buffer, Chunk},
+        condition::Condition,
+        fields::{Field, Fields, Seen},
+        json::Json,
+        ordered::{Feed, guarded, ordered},
+        scan::{Record, Scanner},
+    },
+};
+
+/// Reads one source, given its number, in place of the reader of tables.
+pub type Job = Box<dyn Fn(usize, &Arc<Source>, &ReadOptions, Feed<'_, Piece>) -> Result<()> + Send>;
+
+/// What a pass reads.
+pub struct Input {
+    pub sources: Vec<Arc<Source>>,
+    keep: Vec<Condition>,
+    work_on: Vec<Condition>,
+    job: Option<Job>,
+}
+
+impl Input {
+    /// `keep` are the conditions of `--where`.
+    pub fn new(sources: Vec<Arc<Source>>, keep: Vec<Condition>) -> Self {
+        Self { sources, keep, work_on: Vec::new(), job: None }
+    }
+
+    /// Records that fail `--when` are copied to the output.
+    pub fn when(self, flag: &WhenFlag) -> Self {
+        Self { work_on: flag.when.clone(), ..self }
+    }
+
+    /// Reads each source with `job`. One that fails is reported, and the others go on.
+    pub fn read_by(self, job: Job) -> Self {
+        Self { job: Some(job), ..self }
+    }
+}
+
+/// What a pass read.
+#[derive(Default)]
+pub struct Account {
+    pub read: u64,
+    /// By `--where`.
+    pub dropped: u64,
+    /// By `--when`.
+    pub passed: u64,
+    pub seen: Seen,
+}
+
+/// What became of one piece.
+#[derive(Default)]
+struct Outcome {
+    read: u64,
+    dropped: u64,
+    passed: u64,
+    out: Buffer,
+    bad: Vec<BadLine>,
+    note: Option<String>,
+}
+
+/// Conditions, each with its declared field.
+struct Choice(Vec<(Field, Condition)>);
+
+impl Choice {
+    fn new(conditions: &[Condition], flag: &str, fields: &mut Fields) -> Self {
+        let declare = |condition: &Condition| {
+            (fields.needed(&condition.path, &format!("check {flag}")), condition.clone())
+        };
+        Self(conditions.iter().map(declare).collect())
+    }
+
+    fn holds(&self, record: &Record<'_>) -> bool {
+        self.0.iter().all(|(field, condition)| condition.holds(record.value(*field)))
+    }
+}
+
+/// The lines of a piece, if it has any.
+fn lines(piece: Piece, outcome: &mut Outcome) -> Result<Chunk> {
+    match piece {
+        Piece::Lines(chunk) => Ok(chunk),
+        Piece::Deferred(render) => render(),
+        Piece::Note(note) => {
+            outcome.note = Some(note);
+            Ok(Chunk::default())
+        }
+        Piece::RowGroup(_) => unreachable!("row groups are made only for a pass over columns"),
+    }
+}
+
+impl Run {
+    /// Calls `each` on every record with a thread's state, the number of the record's source and
+    /// a buffer, and hands the buffers to `take` in order. A record that `each` refuses is a bad line.
+    pub fn each_record<S: Send>(
+        &mut self,
+        input: Input,
+        mut fields: Fields,
+        start: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, usize, &Record<'_>, &mut Vec<u8>) -> Result<(), String> + Sync,
+        take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<(Vec<S>, Account)> {
+        let keep = Choice::new(&input.keep, "--where", &mut fields);
+        let work_on = Choice::new(&input.work_on, "--when", &mut fields);
+        let work = |state: &mut S, scanner: &mut Scanner<'_>, source, piece| {
+            let mut outcome = Outcome::default();
+            outcome.bad = scanner.scan(lines(piece, &mut outcome)?, |record| {
+                if !keep.holds(record) {
+                    outcome.dropped += 1;
+                } else if !work_on.holds(record) {
+                    outcome.passed += 1;
+                    record.copy_to(&mut outcome.out);
+                } else {
+                    each(state, source, record, &mut outcome.out)?;
+                }
+                outcome.read += 1;
+                Ok(())
+            });
+            Ok(outcome)
+        };
+        self.pass(input, &fields, false, start, work, take)
+    }
+
+    /// Hands every record to `take` as it came.
+    pub fn copy(&mut self, input: Input, take: impl FnMut(&[u8]) -> Result<()>) -> Result<Account> {
+        let mut fields = Fields::default();
+        let keep = Choice::new(&input.keep, "--where", &mut fields);
+        let work = |(): &mut (), scanner: &mut Scanner<'_>, _, piece| {
+            let mut outcome = Outcome::default();
+            let chunk = lines(piece, &mut outcome)?;
+            if keep.0.is_empty() && chunk.needs_no_scan() {
+                return Ok(Outcome {
+                    read: chunk.lines().count() as u64,
+                    out: chunk.bytes,
+                    bad: chunk.bad,
+                    ..outcome
+                });
+            }
+            outcome.bad = scanner.scan(chunk, |record| {
+                outcome.read += 1;
+                if keep.holds(record) {
+                    record.copy_to(&mut outcome.out)
+                } else {
+                    outcome.dropped += 1
+                }
+                Ok(())
+            });
+            Ok(outcome)
+        };
+        Ok(self.pass(input, &fields, false, || (), work, take)?.1)
+    }
+
+    /// Calls `each` on batches of the declared columns with a thread's state, in no set order.
+    pub fn each_batch<S: Send>(
+        &mut self,
+        input: Input,
+        mut fields: Fields,
+        mut columns: Columns,
+        start: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, &Batch) + Sync,
+    ) -> Result<(Vec<S>, Account)> {
+        let mut unwanted = Vec::new();
+        for (field, condition) in Choice::new(&input.keep, "--where", &mut fields).0 {
+            // Null has code 0, so the code says whether a value is judged otherwise than null is.
+            let keeps_null = condition.holds(Json::NULL);
+            let coder =
+                Arc::new(move |value: Json<'_>| u32::from(condition.holds(value) != keeps_null));
+            unwanted.push((columns.coded(field, coder), u32::from(keeps_null)));
+        }
+        let work = |(state, batch): &mut (S, Batch), scanner: &mut Scanner<'_>, _, piece| {
+            let (mut outcome, mut read, mut kept) = (Outcome::default(), 0, 0);
+            let mut count = |batch: &mut Batch| {
+                read += batch.rows as u64;
+                batch.finish(&unwanted);
+                kept += batch.rows as u64;
+                each(state, batch);
+            };
+            if let Piece::RowGroup(group) = piece {
+                group.scan(batch, &mut scanner.seen, count)?;
+            } else {
+                batch.clear();
+                outcome.bad = scanner.scan(lines(piece, &mut outcome)?, |record| {
+                    batch.push(record);
+                    Ok(())
+                });
+                count(batch);
+            }
+            Ok(Outcome { read, dropped: read - kept, ..outcome })
+        };
+        let (states, account) =
+            self.pass(input, &fields, true, || (start(), Batch::new(&columns)), work, |_| Ok(()))?;
+        Ok((states.into_iter().map(|(state, _)| state).collect(), account))
+    }
+
+    fn pass<S: Send>(
+        &mut self,
+        input: Input,
+        fields: &Fields,
+        columns_only: bool,
+        start: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, &mut Scanner<'_>, usize, Piece) -> Result<Outcome> + Sync,
+        mut take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<(Vec<S>, Account)> {
+        let (sources, forgiving) = (input.sources.clone(), input.job.is_some());
+        let (options, columns) = (self.options.clone(), columns_only.then(|| fields.clone()));
+        let produce = move |feed: Feed<'_, (usize, Result<Piece>)>| {
+            for (number, source) in input.sources.iter().enumerate() {
+                let pieces = &mut |piece| feed((number, Ok(piece)));
+                let outcome = guarded(|| match &input.job {
+                    Some(job) => job(number, source, &options, pieces),
+                    None => read(source, &options, columns.as_ref(), pieces),
+                });
+                outcome.or_else(|error| feed((number, Err(error))))?;
+            }
+            Ok(())
+        };
+        let work = |(state, scanner): &mut (S, Scanner<'_>),
+                    (number, piece): (usize, Result<Piece>)| {
+            Ok((number, guarded(|| work(state, scanner, number, piece?))))
+        };
+        let (mut account, mut failed) =
+            (Account { seen: Seen::new(fields), ..Account::default() }, None);
+        let (threads, starts) = (self.options.threads, starts(&sources));
+        let settle = |(number, outcome): (usize, Result<Outcome>)| {
+            let source = &sources[number];
+            let outcome = match outcome.with_context(|| source.name()) {
+                Err(error) if forgiving => {
+                    if failed.replace(number) != Some(number) {
+                        self.skip_file(&error);
+                    }
+                    return Ok(());
+                }
+                outcome => outcome?,
+            };
+            account.read += outcome.read;
+            account.dropped += outcome.dropped;
+            account.passed += outcome.passed;
+            outcome
+                .note
+                .into_iter()
+                .for_each(|note| self.note(format!("{}: {note}", source.name())));
+            outcome.bad.into_iter().try_for_each(|bad| self.reject(source, bad))?;
+            let bytes = starts
+                .as_ref()
+                .map(|starts| (starts[number] + source.position(), starts[sources.len()]));
+            self.console.progress(account.read, bytes);
+            if outcome.out.is_empty() { Ok(()) } else { take(&outcome.out) }
+        };
+        let threads = ordered(threads, produce, || (start(), Scanner::new(fields)), work, settle)?;
+        self.console.end_progress();
+        threads.iter().for_each(|(_, scanner)| account.seen.merge(&scanner.seen));
+        if account.read > 0 {
+            fields.check(&account.seen)?;
+        }
+        Ok((threads.into_iter().map(|(state, _)| state).collect(), account))
+    }
+}
+
+/// Where each source starts among the bytes of all, and their end. `None` with a pipe among them.
+fn starts(sources: &[Arc<Source>]) -> Option<Vec<u64>> {
+    let mut starts = vec![0];
+    for source in sources {
+        starts.push(starts[starts.len() - 1] + source.size?);
+    }
+    Some(starts)
+}

@@ -1,0 +1,105 @@
+//! Calendar days, with no time and no zone.
+
+use std::{fmt, ops, str::FromStr};
+
+use jiff::{SignedDuration, civil::Date};
+
+use super::{DateOrder, WrittenDate};
+use crate::text::fold::narrowed;
+
+const EPOCH: Date = Date::constant(1970, 1, 1);
+const SECONDS_A_DAY: i64 = 86_400;
+
+/// A day, counted from 1970-01-01.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Day(pub i32);
+
+/// A stretch of the calendar to group days by.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Period {
+    Month,
+    Quarter,
+    Year,
+}
+
+impl Day {
+    /// `None` when the calendar has no such day.
+    pub fn new(year: u32, month: u32, day: u32) -> Option<Self> {
+        let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?);
+        Some(Self((date.ok()?.duration_since(EPOCH).as_secs() / SECONDS_A_DAY) as i32))
+    }
+
+    /// The day written in a date or timestamp, or as `20240102`.
+    ///
+    /// A date that reads both day-first and month-first needs `order`.
+    pub fn read(text: &str, order: Option<DateOrder>) -> Option<Self> {
+        let text = narrowed(text);
+        let text = text.trim();
+        if text.len() == 8 && text.bytes().all(|b| b.is_ascii_digit()) {
+            let digits: u32 = text.parse().ok()?;
+            return Self::new(digits / 10_000, digits / 100 % 100, digits % 100);
+        }
+        let written = WrittenDate::parse(text)?;
+        order.and_then(|order| written.day(order)).or_else(|| written.only_day())
+    }
+
+    fn date(self) -> Date {
+        EPOCH.saturating_add(SignedDuration::from_secs(i64::from(self.0) * SECONDS_A_DAY))
+    }
+
+    /// `2024-01-02`.
+    pub fn iso(self) -> [u8; 10] {
+        let date = self.date();
+        let (year, month, day) = (date.year().max(0), date.month().into(), date.day().into());
+        let digit = |value: i16, place: i16| b'0' + (value / place % 10) as u8;
+        let [y1, y2, y3, y4] = [1000, 100, 10, 1].map(|place| digit(year, place));
+        let [[m1, m2], [d1, d2]] = [month, day].map(|value| [digit(value, 10), digit(value, 1)]);
+        [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]
+    }
+
+    /// `2026-03`, `2026-Q1` or `2026`.
+    pub fn period(self, period: Period) -> String {
+        let date = self.date();
+        match period {
+            Period::Month => format!("{:04}-{:02}", date.year(), date.month()),
+            Period::Quarter => format!("{:04}-Q{}", date.year(), (date.month() + 2) / 3),
+            Period::Year => format!("{:04}", date.year()),
+        }
+    }
+}
+
+impl ops::Add<i32> for Day {
+    type Output = Self;
+
+    fn add(self, days: i32) -> Self {
+        Self(self.0 + days)
+    }
+}
+
+impl ops::Sub for Day {
+    type Output = i32;
+
+    fn sub(self, earlier: Self) -> i32 {
+        self.0 - earlier.0
+    }
+}
+
+impl FromStr for Day {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::read(text, None).ok_or("write a real day, such as 2024-12-31")
+    }
+}
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&String::from_utf8_lossy(&self.iso()))
+    }
+}
+
+impl serde::Serialize for Day {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(str::from_utf8(&self.iso()).expect("an ISO date is ASCII"))
+    }
+}

@@ -1,0 +1,8 @@
+//! `export`: records as a table, a report or a file for another program.
+
+mod cli;
+mod flatten;
+mod page;
+mod spreadsheet;
+
+pub use cli::{Args, run};

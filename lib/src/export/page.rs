@@ -1,0 +1,54 @@
+//! Records as a page: a designed report where there is one, else a plain table.
+
+use anyhow::Result;
+
+use super::flatten::Columns;
+use crate::{
+    figures::Lang,
+    io::spool::Spooled,
+    records::json::Kind,
+    render::{Block, Column, Table, scoreboard::Scoreboard},
+};
+
+pub fn of(
+    records: &Spooled,
+    may_be_designed: bool,
+    lang: Lang,
+    threads: usize,
+) -> Result<Vec<Block>> {
+    if may_be_designed {
+        let mut board = Scoreboard::default();
+        let mut all_fit = true;
+        for block in &records.blocks {
+            all_fit = all_fit
+                && records.with_lines(block.clone(), |lines| {
+                    Ok(lines.iter().all(|line| board.add(line).is_ok()))
+                })?;
+        }
+        if all_fit {
+            return Ok(board.page(lang));
+        }
+    }
+    plain_table(records, threads)
+}
+
+fn plain_table(records: &Spooled, threads: usize) -> Result<Vec<Block>> {
+    let columns = Columns::of(records, threads)?;
+    let mut table = Table {
+        columns: columns.names.iter().map(|name| Column::number(name)).collect(),
+        rows: Vec::new(),
+    };
+    let mut cells_of = |lines: &[&str]| {
+        let mut cells = Vec::new();
+        for line in lines {
+            columns.fill(line, &mut cells);
+            for (column, cell) in table.columns.iter_mut().zip(&cells) {
+                column.numeric &= matches!(cell.kind(), Kind::Number | Kind::Null);
+            }
+            table.rows.push(cells.iter().map(|cell| cell.shown().into_owned()).collect());
+        }
+        Ok(())
+    };
+    records.blocks.iter().try_for_each(|block| records.with_lines(block.clone(), &mut cells_of))?;
+    Ok(Vec::from_iter((!table.columns.is_empty()).then_some(Block::Table(table))))
+}

@@ -1,0 +1,184 @@
+//! Records as Arrow arrays, in the shape that all of them were found to have.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use arrow_array::{
+    ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray, StructArray,
+    builder::{ListBuilder, StringBuilder},
+};
+use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_schema::Field;
+
+use super::{
+    footer::{Footer, below},
+    shape::{Form, Shape},
+};
+use crate::{
+    records::json::{Json, Kind, index_of},
+    text::names::Names,
+};
+
+/// A value, or `None` where the field is absent.
+type Cell<'a> = Option<Json<'a>>;
+
+/// How records of one shape are stored.
+pub struct Layout {
+    shape: Shape,
+    pub footer: Footer,
+}
+
+impl Layout {
+    pub fn new(mut shape: Shape) -> Self {
+        if shape.count == 0 {
+            // Other readers refuse a file with no column.
+            shape.form = Form::Json;
+        }
+        let mut footer = Footer::default();
+        let some_have_both = describe(&mut shape, "", &mut footer);
+        match &shape.form {
+            Form::Object(fields) if some_have_both => {
+                let mut names = Names::default();
+                fields.keys().for_each(|name| drop(names.unique(name.clone())));
+                footer.absent_column = Some(names.unique("_absent".into()));
+            }
+            Form::Object(_) => {}
+            _ => footer.record_column = Some("_record".into()),
+        }
+        Self { shape, footer }
+    }
+
+    /// The named columns of some records.
+    pub fn columns(&self, lines: &[&str]) -> Result<Vec<(String, ArrayRef)>> {
+        if let Some(name) = &self.footer.record_column {
+            return Ok(vec![(name.clone(), Arc::new(StringArray::from_iter_values(lines)))]);
+        }
+        let records: Vec<Cell<'_>> = lines.iter().map(|line| Some(Json(line))).collect();
+        let mut columns = members(&self.shape, &records)?;
+        if let Some(name) = &self.footer.absent_column {
+            let mut lists = ListBuilder::new(StringBuilder::new());
+            for line in lines {
+                list_absent(&self.shape, Json(line), "", lists.values());
+                lists.append(true);
+            }
+            columns.push((name.clone(), Arc::new(lists.finish())));
+        }
+        Ok(columns)
+    }
+}
+
+/// Fills the footer, and says whether some field is null in one record and absent in another.
+fn describe(shape: &mut Shape, place: &str, footer: &mut Footer) -> bool {
+    let objects = shape.count.saturating_sub(shape.nulls);
+    match &mut shape.form {
+        Form::List(items) => describe(items, &below(place, "*"), footer),
+        Form::Object(fields) if !fields.is_empty() => {
+            fields.iter_mut().fold(false, |both, (key, field)| {
+                let (place, absent) = (below(place, key), field.count < objects);
+                if absent && field.nulls == 0 {
+                    footer.absent.insert(place.clone());
+                }
+                describe(field, &place, footer) || both || absent && field.nulls > 0
+            })
+        }
+        // Parquet has no group without fields.
+        Form::Object(_) | Form::Json => {
+            shape.form = Form::Json;
+            footer.json.insert(place.to_owned());
+            false
+        }
+        _ => false,
+    }
+}
+
+/// Appends the places of absent fields that a null alone would not tell from real nulls.
+fn list_absent(shape: &Shape, value: Json<'_>, place: &str, places: &mut StringBuilder) {
+    match (&shape.form, value.kind()) {
+        (Form::List(shape), Kind::List)
+            if matches!(shape.form, Form::List(_) | Form::Object(_)) =>
+        {
+            for (index, item) in value.items().into_iter().enumerate() {
+                list_absent(shape, item, &below(place, &index.to_string()), places);
+            }
+        }
+        (Form::Object(fields), Kind::Object) => {
+            for ((key, field), cells) in fields.iter().zip(split(shape, &[Some(value)])) {
+                match (cells[0], &field.form) {
+                    (None, _) if field.nulls > 0 => places.append_value(below(place, key)),
+                    (Some(value), Form::List(_) | Form::Object(_)) => {
+                        list_absent(field, value, &below(place, key), places)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The cells of each field of some objects. Of repeated keys the last counts.
+fn split<'a>(shape: &Shape, objects: &[Cell<'a>]) -> Vec<Vec<Cell<'a>>> {
+    let Form::Object(fields) = &shape.form else { return Vec::new() };
+    let mut columns = vec![vec![None; objects.len()]; fields.len()];
+    for (row, object) in objects.iter().enumerate() {
+        for (position, (key, value)) in
+            object.iter().flat_map(|object| object.members()).enumerate()
+        {
+            if let Some(index) = index_of(fields, position, &key) {
+                columns[index][row] = Some(value);
+            }
+        }
+    }
+    columns
+}
+
+fn members(shape: &Shape, objects: &[Cell<'_>]) -> Result<Vec<(String, ArrayRef)>> {
+    let Form::Object(fields) = &shape.form else { return Ok(Vec::new()) };
+    let columns = fields.iter().zip(split(shape, objects));
+    columns.map(|((key, field), cells)| Ok((key.clone(), array(field, cells)?))).collect()
+}
+
+/// A nullable field for the array.
+pub fn field(name: &str, array: &ArrayRef) -> Field {
+    Field::new(name, array.data_type().clone(), true)
+}
+
+fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
+    cells.iter_mut().for_each(|cell| *cell = cell.filter(|value| !value.is_null()));
+    let values = cells.iter().copied();
+    let nulls = || Some(cells.iter().map(Option::is_some).collect::<NullBuffer>());
+    Ok(match &shape.form {
+        Form::Bool => {
+            Arc::new(values.map(|cell| Some(cell?.0 == "true")).collect::<BooleanArray>())
+        }
+        Form::Integer { .. } => {
+            Arc::new(values.map(|cell| cell?.0.parse().ok()).collect::<Int64Array>())
+        }
+        Form::Double => Arc::new(values.map(|cell| cell?.number()).collect::<Float64Array>()),
+        Form::Text | Form::Unknown => {
+            Arc::new(values.map(|cell| cell?.text()).collect::<StringArray>())
+        }
+        Form::Json => Arc::new(values.map(|cell| Some(cell?.0)).collect::<StringArray>()),
+        Form::List(shape) => {
+            let lists: Vec<_> =
+                values.map(|cell| cell.map(Json::items).unwrap_or_default()).collect();
+            let offsets = OffsetBuffer::from_lengths(lists.iter().map(Vec::len));
+            let items = array(shape, lists.into_iter().flatten().map(Some).collect())?;
+            Arc::new(ListArray::try_new(
+                Arc::new(field("element", &items)),
+                offsets,
+                items,
+                nulls(),
+            )?)
+        }
+        Form::Object(_) => {
+            let columns = members(shape, &cells)?;
+            let fields = columns.iter().map(|(name, array)| field(name, array)).collect();
+            Arc::new(StructArray::try_new(
+                fields,
+                columns.into_iter().map(|(_, array)| array).collect(),
+                nulls(),
+            )?)
+        }
+    })
+}

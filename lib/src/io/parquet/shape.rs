@@ -1,0 +1,141 @@
+//! The narrowest Parquet type that holds every value seen at a place.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use crate::records::json::{Json, Kind, index_of, mask_half_pairs};
+
+/// An object with more keys is a dictionary, not a set of columns.
+const MOST_KEYS: usize = 1000;
+/// Other readers refuse schemas much deeper than this.
+const DEEPEST: usize = 16;
+/// Doubles hold every integer up to here.
+const EXACT_IN_A_DOUBLE: u64 = 1 << 53;
+/// Any double can be written with this many digits, so more would be lost.
+const DOUBLE_DIGITS: usize = 17;
+
+/// The values at one place in the records.
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    /// How many values there were, nulls included.
+    pub count: u64,
+    pub nulls: u64,
+    pub form: Form,
+    /// The number of the parent object that last had this field, to notice a repeated key.
+    last_parent: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Form {
+    /// Nothing but nulls.
+    #[default]
+    Unknown,
+    Bool,
+    Integer {
+        exact_in_a_double: bool,
+    },
+    Double,
+    Text,
+    List(Box<Shape>),
+    Object(IndexMap<String, Shape, RandomState>),
+    /// No native type holds them all.
+    Json,
+}
+
+impl Shape {
+    pub fn add(&mut self, value: Json<'_>, depth: usize) {
+        self.count += 1;
+        let kind = value.kind();
+        if let Form::Unknown = self.form {
+            match kind {
+                Kind::List if depth < DEEPEST => self.form = Form::List(Box::default()),
+                Kind::Object if depth < DEEPEST => self.form = Form::Object(IndexMap::default()),
+                _ => {}
+            }
+        }
+        match (&mut self.form, kind) {
+            (_, Kind::Null) => self.nulls += 1,
+            (Form::Json, _) => {}
+            (Form::List(items), Kind::List) => {
+                value.items().into_iter().for_each(|item| items.add(item, depth + 1))
+            }
+            (Form::Object(_), Kind::Object) => self.add_members(value, depth),
+            (form, _) => form.widen(scalar_form(value)),
+        }
+    }
+
+    fn add_members(&mut self, object: Json<'_>, depth: usize) {
+        let Form::Object(fields) = &mut self.form else { return };
+        for (position, (key, value)) in object.members().enumerate() {
+            let index = index_of(fields, position, &key);
+            let index =
+                index.unwrap_or_else(|| fields.insert_full(key.into_owned(), Self::default()).0);
+            let field = &mut fields[index];
+            field.add(value, depth + 1);
+            field.count -=
+                u64::from(std::mem::replace(&mut field.last_parent, self.count) == self.count);
+            if fields.len() > MOST_KEYS {
+                self.form = Form::Json;
+                return;
+            }
+        }
+    }
+
+    /// Adds the values of later records.
+    pub fn merge(&mut self, later: Self) {
+        self.count += later.count;
+        self.nulls += later.nulls;
+        self.form.widen(later.form);
+    }
+}
+
+impl Form {
+    fn widen(&mut self, other: Self) {
+        use Form::{Bool, Double, Integer, Json, List, Object, Text, Unknown};
+        match (&mut *self, other) {
+            (_, Unknown)
+            | (Bool, Bool)
+            | (Text, Text)
+            | (Double, Double | Integer { exact_in_a_double: true }) => {}
+            (Unknown, other)
+            | (Integer { exact_in_a_double: true }, other @ (Double | Integer { .. })) => {
+                *self = other
+            }
+            (Integer { .. }, Integer { .. }) => {}
+            (List(items), List(later)) => items.merge(*later),
+            (Object(fields), Object(later)) => {
+                later
+                    .into_iter()
+                    .for_each(|(key, shape)| fields.entry(key).or_default().merge(shape));
+                if fields.len() > MOST_KEYS {
+                    *self = Json;
+                }
+            }
+            _ => *self = Json,
+        }
+    }
+}
+
+fn scalar_form(value: Json<'_>) -> Form {
+    match value.kind() {
+        Kind::Bool => Form::Bool,
+        // Half a surrogate pair is not UTF-8, so only its escape can be stored.
+        Kind::Text if mask_half_pairs(value.0).is_none() => Form::Text,
+        Kind::Number if !value.0.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => {
+            let integer =
+                |n: i64| Form::Integer { exact_in_a_double: n.unsigned_abs() <= EXACT_IN_A_DOUBLE };
+            value.0.parse().map_or(Form::Json, integer)
+        }
+        Kind::Number if fits_a_double(value) => Form::Double,
+        _ => Form::Json,
+    }
+}
+
+fn fits_a_double(number: Json<'_>) -> bool {
+    let mantissa = number.0.split(['e', 'E']).next().unwrap_or_default();
+    if mantissa.len() == number.0.len() && mantissa.len() <= DOUBLE_DIGITS {
+        return true;
+    }
+    let digits = mantissa.trim_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
+    digits <= DOUBLE_DIGITS && number.number().is_some_and(|value| value != 0.0 || digits == 0)
+}

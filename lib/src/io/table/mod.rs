@@ -1,0 +1,120 @@
+//! CSV, TSV and xlsx files as people save them.
+//!
+//! The last row can decide a column's type, so a table is read twice: once to gather evidence,
+//! and once to write records.
+
+mod blocks;
+mod header;
+mod render;
+mod typing;
+mod workbook;
+
+use std::{fs::File, io::Read, sync::Arc};
+
+use anyhow::Result;
+
+use self::{
+    blocks::{Block, Blocks},
+    header::Header,
+    render::Renderer,
+    typing::Evidence,
+};
+use super::{
+    decode,
+    read::{Piece, ReadOptions},
+    source::{Source, Stream},
+    spool::SharedFile,
+};
+use crate::{
+    records::{
+        chunk::Chunk,
+        ordered::{Feed, ordered},
+    },
+    text::phrase::counted,
+};
+
+type Text = Box<dyn Read + Send>;
+
+/// Reads CSV or TSV from a freshly opened stream.
+pub fn read_delimited(
+    source: &Arc<Source>,
+    stream: Stream,
+    options: &ReadOptions,
+    feed: Feed<'_, Piece>,
+) -> Result<()> {
+    let copy =
+        if source.size.is_none() { Some(SharedFile::new(source.seekable(stream)?)?) } else { None };
+    let open = || {
+        let stream =
+            copy.as_ref().map_or_else(|| source.open(), |copy| Stream::new(Box::new(copy.at(0))));
+        Ok(decode::utf8(stream?, options.encoding))
+    };
+    read(open, None, options, feed)
+}
+
+/// Reads one sheet of an xlsx file.
+pub fn read_workbook(file: File, options: &ReadOptions, feed: Feed<'_, Piece>) -> Result<()> {
+    let sheet = workbook::sheet_as_csv(file, options.sheet.as_deref())?;
+    sheet.note.map_or(Ok(()), |note| feed(Piece::Note(note)))?;
+    read(|| Ok(Box::new(sheet.csv.at(0))), Some(b','), options, feed)
+}
+
+fn read(
+    open: impl Fn() -> Result<Text>,
+    delimiter: Option<u8>,
+    options: &ReadOptions,
+    feed: Feed<'_, Piece>,
+) -> Result<()> {
+    let Some(header) = Header::find(open()?, delimiter)? else { return Ok(()) };
+    let evidence = gather(&header, Blocks::new(open()?, header.delimiter), options.threads)?;
+    if header.titles > 0 {
+        feed(Piece::Note(format!("skipped {} above the header", counted(header.titles, "row"))))?;
+    }
+    let (blocks, header_line) = (Blocks::new(open()?, header.delimiter), header.line);
+    let renderer = Arc::new(Renderer::new(header, &evidence, options)?);
+    for block in blocks {
+        match block? {
+            Block::Rows(rows) => {
+                let renderer = Arc::clone(&renderer);
+                feed(Piece::deferred(move || renderer.render(&rows)))?;
+            }
+            Block::Broken(bad) if bad.line > header_line => {
+                feed(Piece::Lines(Chunk::refusing(bad)))?
+            }
+            Block::Broken(_) => {}
+        }
+    }
+    Ok(())
+}
+
+/// The first pass.
+fn gather(header: &Header, blocks: Blocks<Text>, threads: usize) -> Result<Vec<Evidence>> {
+    let examine = |block| {
+        let mut evidence = vec![Evidence::default(); header.width()];
+        if let Block::Rows(rows) = block {
+            rows.each(|row| {
+                if header.is_data(row) && header.fits(row) {
+                    evidence
+                        .iter_mut()
+                        .zip(row.cells())
+                        .for_each(|(column, cell)| column.add(cell, row.line));
+                }
+            })?;
+        }
+        Ok(evidence)
+    };
+    let mut all = vec![Evidence::default(); header.width()];
+    let mut merge = |more: Vec<Evidence>| {
+        all.iter_mut().zip(more).for_each(|(all, more)| all.merge(more));
+        Ok(())
+    };
+    if header.is_whole_file {
+        // Starting threads for each of many small files would take longer than reading them.
+        blocks.into_iter().try_for_each(|block| merge(examine(block?)?))?;
+    } else {
+        let produce =
+            move |feed: Feed<'_, _>| blocks.into_iter().try_for_each(|block| feed(block?));
+        ordered(threads, produce, || (), |(), block| examine(block), merge)?;
+    }
+    Ok(all)
+}

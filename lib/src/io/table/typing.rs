@@ -1,0 +1,283 @@
+//! What a column holds, decided from all of its cells. What they leave open is never guessed.
+
+use anyhow::{Result, bail};
+
+use crate::{
+    domain::{DateOrder, WrittenDate},
+    io::read::ReadOptions,
+    records::json,
+    text::{
+        fold::narrowed,
+        number::{DecimalMark, Spelled, is_code},
+    },
+};
+
+/// Stand-ins for a missing value. They stay as typed, but do not make a column text.
+const MISSING: [&str; 10] = ["n/a", "na", "nan", "null", "none", "-", "--", "—", ".", "#n/a"];
+/// No number or date is longer.
+const LONGEST_VALUE: usize = 400;
+
+/// What a cell looks like on its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look {
+    Missing,
+    Number,
+    Date,
+    Text,
+}
+
+impl Look {
+    pub fn is_typed(self) -> bool {
+        matches!(self, Self::Number | Self::Date)
+    }
+}
+
+pub fn look(cell: &str) -> Look {
+    let mut evidence = Evidence::default();
+    evidence.add(cell, 0);
+    match evidence {
+        Evidence { dates: 1, .. } => Look::Date,
+        Evidence { numbers: 1, .. } | Evidence { codes: 1, .. } => Look::Number,
+        Evidence { texts: 0, booleans: 0, .. } => Look::Missing,
+        _ => Look::Text,
+    }
+}
+
+/// A cell to show in an error.
+#[derive(Clone, Debug)]
+struct Example {
+    line: u64,
+    cell: String,
+}
+
+fn remember(example: &mut Option<Example>, cell: &str, line: u64) {
+    example.get_or_insert_with(|| Example { line, cell: cell.to_owned() });
+}
+
+/// What a column's cells have shown so far.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    texts: u64,
+    booleans: u64,
+    numbers: u64,
+    codes: u64,
+    dates: u64,
+    /// Numbers that can be read with one decimal mark only, by [`DecimalMark`].
+    only_with: [u64; 2],
+    /// A number such as `1.234`, which reads either way, by the mark in it.
+    either_way: [Option<Example>; 2],
+    currencies: Vec<char>,
+    /// A date that cannot be read in each of [`DateOrder::ALL`].
+    rules_out: [Option<Example>; 3],
+    /// A date that two orders read differently, by the third order.
+    tells_apart: [Option<Example>; 3],
+}
+
+impl Evidence {
+    pub fn add(&mut self, cell: &str, line: u64) {
+        if cell.len() > LONGEST_VALUE
+            || !cell.bytes().any(|byte| byte.is_ascii_digit() || byte == 0xef)
+        {
+            // Without a digit, or the first byte of a full-width one, it is no number or date.
+            return self.add_word(cell);
+        }
+        let narrow = narrowed(cell);
+        if is_code(&narrow) {
+            self.codes += 1;
+        } else if let Some(number) = Spelled::parse(&narrow)
+            && let fits @ ([true, _] | [_, true]) =
+                [DecimalMark::Point, DecimalMark::Comma].map(|mark| number.fits(mark))
+        {
+            self.numbers += 1;
+            self.add_currency(number.currency);
+            match (fits, number.mark()) {
+                ([true, true], Some(mark)) => {
+                    remember(&mut self.either_way[mark as usize], cell, line)
+                }
+                ([true, true], None) => {}
+                ([_, comma], _) => self.only_with[usize::from(comma)] += 1,
+            }
+        } else if let Some(date) = WrittenDate::parse(&narrow) {
+            self.dates += 1;
+            let days = DateOrder::ALL.map(|order| date.day(order));
+            for order in 0..3 {
+                if days[order].is_none() {
+                    remember(&mut self.rules_out[order], cell, line);
+                }
+                if days[(order + 1) % 3] != days[(order + 2) % 3] {
+                    remember(&mut self.tells_apart[order], cell, line);
+                }
+            }
+        } else {
+            self.add_word(cell);
+        }
+    }
+
+    fn add_word(&mut self, cell: &str) {
+        if boolean(cell).is_some() {
+            self.booleans += 1;
+        } else if !cell.is_empty() && !MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell)) {
+            self.texts += 1;
+        }
+    }
+
+    fn add_currency(&mut self, currency: Option<char>) {
+        self.currencies.extend(currency.filter(|currency| !self.currencies.contains(currency)));
+    }
+
+    /// Adds the evidence of later rows.
+    pub fn merge(&mut self, later: Self) {
+        self.texts += later.texts;
+        self.booleans += later.booleans;
+        self.numbers += later.numbers;
+        self.codes += later.codes;
+        self.dates += later.dates;
+        self.only_with = [0, 1].map(|mark| self.only_with[mark] + later.only_with[mark]);
+        later.currencies.into_iter().for_each(|currency| self.add_currency(Some(currency)));
+        let own =
+            self.either_way.iter_mut().chain(&mut self.rules_out).chain(&mut self.tells_apart);
+        let later = later.either_way.into_iter().chain(later.rules_out).chain(later.tells_apart);
+        own.zip(later).for_each(|(own, later)| *own = own.take().or(later));
+    }
+
+    fn filled(&self) -> u64 {
+        self.texts + self.booleans + self.numbers + self.codes + self.dates
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.filled() == 0
+    }
+
+    fn is_mostly(&self, count: u64) -> bool {
+        count > 0 && 2 * count >= self.filled()
+    }
+
+    /// Dropping the signs of several currencies would make unlike amounts look alike.
+    fn is_numeric(&self) -> bool {
+        self.is_mostly(self.numbers) && self.codes == 0 && self.currencies.len() < 2
+    }
+
+    /// The column's type. `file_mark` is the decimal mark that the whole table shows.
+    pub fn settle(
+        &self,
+        name: &str,
+        file_mark: Option<DecimalMark>,
+        delimiter: u8,
+        options: &ReadOptions,
+    ) -> Result<Type> {
+        Ok(if self.is_mostly(self.dates) {
+            Type::Date(self.date_order(name, options.date_order)?)
+        } else if self.is_numeric() {
+            let mark = sole_mark(self.only_with).or(options.decimal).or(file_mark);
+            mark.map_or_else(|| self.usual_mark(name, delimiter), Ok).map(Type::Number)?
+        } else if self.is_mostly(self.booleans) {
+            Type::Boolean
+        } else {
+            Type::Text
+        })
+    }
+
+    /// The decimal mark where no number of the table settles it.
+    fn usual_mark(&self, name: &str, delimiter: u8) -> Result<DecimalMark> {
+        let [points, commas] = self.only_with;
+        let [with_point, with_comma] = &self.either_way;
+        let doubtful = match delimiter {
+            _ if points > 0 && commas > 0 => with_point.as_ref().or(with_comma.as_ref()),
+            b';' => with_point.as_ref(),
+            _ => None,
+        };
+        if let Some(Example { line, cell }) = doubtful {
+            bail!(
+                "line {line}: {cell} in `{name}` may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma"
+            );
+        }
+        let comma = commas > points || delimiter == b';' && commas == points;
+        Ok(if comma { DecimalMark::Comma } else { DecimalMark::Point })
+    }
+
+    fn date_order(&self, name: &str, stated: Option<DateOrder>) -> Result<DateOrder> {
+        let possible: Vec<_> = DateOrder::ALL
+            .into_iter()
+            .filter(|&order| self.rules_out[order as usize].is_none())
+            .collect();
+        if let Some(stated) = stated {
+            return match &self.rules_out[stated as usize] {
+                Some(Example { line, cell }) if !possible.is_empty() => {
+                    bail!(
+                        "line {line}: {cell} in `{name}` contradicts --date-order; drop the flag, or mend the date"
+                    )
+                }
+                _ => Ok(stated),
+            };
+        }
+        let doubt = match possible[..] {
+            [] => self.rules_out[0].as_ref(),
+            [_] => None,
+            [a, b] => self.tells_apart[3 - a as usize - b as usize].as_ref(),
+            _ => self.tells_apart.iter().flatten().next(),
+        };
+        let Some(Example { line, cell }) = doubt else { return Ok(possible[0]) };
+        let cause = if possible.is_empty() {
+            "is in another order than other dates"
+        } else {
+            "can be read in more than one order"
+        };
+        let year_first = if possible.contains(&DateOrder::Ymd) { ", or ymd" } else { "" };
+        bail!("line {line}: {cell} in `{name}` {cause}; pass --date-order dmy or mdy{year_first}")
+    }
+}
+
+fn sole_mark(only_with: [u64; 2]) -> Option<DecimalMark> {
+    match only_with {
+        [0, 0] => None,
+        [_, 0] => Some(DecimalMark::Point),
+        [0, _] => Some(DecimalMark::Comma),
+        _ => None,
+    }
+}
+
+/// The decimal mark on which all columns of numbers agree.
+pub fn file_mark(columns: &[Evidence]) -> Option<DecimalMark> {
+    let numeric = || columns.iter().filter(|column| column.is_numeric());
+    sole_mark([0, 1].map(|mark| numeric().map(|column| column.only_with[mark]).sum()))
+}
+
+fn boolean(cell: &str) -> Option<bool> {
+    let is = |word: &str| cell.eq_ignore_ascii_case(word);
+    (is("true") || is("false")).then(|| is("true"))
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Type {
+    Text,
+    Boolean,
+    Number(DecimalMark),
+    Date(DateOrder),
+}
+
+impl Type {
+    /// Appends a cell as JSON. One that does not fit stays as typed.
+    pub fn write(self, cell: &str, out: &mut Vec<u8>) {
+        let start = out.len();
+        let written = match self {
+            _ if cell.is_empty() => return out.extend_from_slice(b"null"),
+            Self::Text => None,
+            _ if cell.len() > LONGEST_VALUE => None,
+            Self::Boolean => boolean(cell).map(|value| json::write(out, &value)),
+            Self::Number(mark) => {
+                Spelled::parse(&narrowed(cell)).and_then(|number| number.write(mark, out))
+            }
+            Self::Date(order) => {
+                out.push(b'"');
+                WrittenDate::parse(&narrowed(cell))
+                    .and_then(|date| date.write(order, out))
+                    .map(|()| out.push(b'"'))
+            }
+        };
+        if written.is_none() {
+            out.truncate(start);
+            json::write(out, cell);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The logic behind probity's filters.
+//!
+//! The shared layers are listed first, and each imports only those above it. No filter imports
+//! another. Statistics and matching are pure functions with no I/O.
+
+mod text;
+
+pub mod stats;
+
+mod domain;
+
+mod records;
+
+mod io;
+
+pub mod figures;
+
+mod render;
+
+pub mod cli;
+
+pub mod export;
+pub mod ingest;
+pub mod parse;
+pub mod resolve;
+pub mod score;

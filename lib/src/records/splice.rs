@@ -1,0 +1,153 @@
+//! Rewriting a record by copying its bytes around the fields that a filter owns.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::{
+    fields::Field,
+    json::{self, Json, Kind},
+    scan::Record,
+};
+
+/// New values for one record. It is empty again after each write.
+#[derive(Default)]
+pub struct Splice {
+    /// The JSON of all new values.
+    values: Vec<u8>,
+    /// Replaced spans of the line, with the range of `values` that takes their place.
+    replaced: Vec<(Range<usize>, Range<usize>)>,
+    /// New top-level members, each after a comma.
+    appended: Vec<u8>,
+    /// Fields whose old value is lost unless `was` keeps it.
+    overwritten: Vec<Field>,
+}
+
+impl Splice {
+    /// Gives a field a value.
+    pub fn set(&mut self, record: &Record<'_>, field: Field, value: &(impl Serialize + ?Sized)) {
+        self.set_with(record, field, |out| json::write(out, value));
+    }
+
+    /// Gives a field a value that is JSON already.
+    pub fn set_json(&mut self, record: &Record<'_>, field: Field, value: &[u8]) {
+        self.set_with(record, field, |out| out.extend_from_slice(value));
+    }
+
+    /// Gives a field the value that `write` appends.
+    pub fn set_with(
+        &mut self,
+        record: &Record<'_>,
+        field: Field,
+        write: impl FnOnce(&mut Vec<u8>),
+    ) {
+        let node = &record.fields.nodes[field.0];
+        let start = self.values.len();
+        if let Some(span) = record.span(field) {
+            write(&mut self.values);
+            let old = record.value(field);
+            if !old.is_null() && old.0.as_bytes() != &self.values[start..] {
+                self.overwritten.push(field);
+            }
+            self.replaced.push((span, start..self.values.len()));
+        } else if node.parent == 0 {
+            self.appended.push(b',');
+            self.appended.extend_from_slice(&node.prefix);
+            write(&mut self.appended);
+        } else {
+            let mut member = node.prefix.clone();
+            write(&mut member);
+            self.insert_member(record, Field(node.parent), &member);
+        }
+    }
+
+    /// Adds a member to a nested object, or makes that object.
+    fn insert_member(&mut self, record: &Record<'_>, parent: Field, member: &[u8]) {
+        match record.span(parent).filter(|_| record.value(parent).kind() == Kind::Object) {
+            Some(span) => {
+                let start = self.values.len();
+                self.values.extend(has_members(record.value(parent).0).then_some(b','));
+                self.values.extend_from_slice(member);
+                self.replaced.push((span.end - 1..span.end - 1, start..self.values.len()));
+            }
+            None => self.set_json(record, parent, &[b"{", member, b"}"].concat()),
+        }
+    }
+
+    /// The fields so far whose value was replaced by another.
+    pub fn overwritten(&self) -> &[Field] {
+        &self.overwritten
+    }
+
+    /// Appends the record with its new values and the filter's bookkeeping, which is an object.
+    ///
+    /// Overwritten values go under `was` in that object; an earlier run's `was` wins.
+    pub fn write_with_book(
+        &mut self,
+        record: &Record<'_>,
+        field: Field,
+        book: &impl Serialize,
+        out: &mut Vec<u8>,
+    ) {
+        let was = self.was(record, field);
+        self.set_with(record, field, |out| {
+            json::write(out, book);
+            if !was.is_empty() {
+                out.pop();
+                out.extend_from_slice(b",\"was\":{");
+                out.extend_from_slice(&was);
+                json::close(out, b'}');
+                out.push(b'}');
+            }
+        });
+        self.write(record, out);
+    }
+
+    /// The members of `was`, each followed by a comma.
+    fn was(&mut self, record: &Record<'_>, book: Field) -> Vec<u8> {
+        let mut kept = Vec::new();
+        match record.value(book) {
+            old if old.is_null() => {}
+            old if old.get("status").is_some() => {
+                kept.extend(old.get("was").into_iter().flat_map(Json::members))
+            }
+            _ => self.overwritten.push(book),
+        }
+        for &field in &self.overwritten {
+            let name = record.fields.name(field);
+            if kept.iter().all(|(earlier, _)| *earlier != name) {
+                kept.push((name.into(), record.value(field)));
+            }
+        }
+        let member = |(name, value): &(_, Json<'_>)| {
+            [&json::member_prefix(AsRef::<str>::as_ref(name)), value.0.as_bytes(), b","].concat()
+        };
+        kept.iter().flat_map(member).collect()
+    }
+
+    /// Appends the record with its new values, and a line feed.
+    pub fn write(&mut self, record: &Record<'_>, out: &mut Vec<u8>) {
+        let line = record.line.as_bytes();
+        let mut copied = 0;
+        self.replaced.sort_by_key(|(span, _)| span.start);
+        for (span, value) in self.replaced.drain(..) {
+            // A field inside one that was replaced is gone with it.
+            if span.start >= copied {
+                out.extend_from_slice(&line[copied..span.start]);
+                out.extend_from_slice(&self.values[value]);
+                copied = span.end;
+            }
+        }
+        out.extend_from_slice(&line[copied..line.len() - 1]);
+        let comma = usize::from(!has_members(record.line));
+        out.extend_from_slice(self.appended.get(comma..).unwrap_or_default());
+        out.extend_from_slice(b"}\n");
+        self.values.clear();
+        self.appended.clear();
+        self.overwritten.clear();
+    }
+}
+
+fn has_members(object: &str) -> bool {
+    object[1..].trim_ascii_start() != "}"
+}

@@ -1,0 +1,228 @@
+//! The `verdicts` report in words and a table. A headline never flatters.
+
+use super::{Block, Column, scoreboard::Section};
+use crate::{
+    figures::{ALL, Conclusion, Lang, VerdictsRow},
+    text::phrase::{counted, grouped},
+};
+
+type Verdicts<'a> = Section<'a, VerdictsRow>;
+
+/// A 95% interval lies wholly above the truth one time in forty.
+const LUCKY_SHARE: usize = 40;
+
+pub fn blocks(section: &Verdicts<'_>) -> Vec<Block> {
+    let mut lines = section.headlines(|total| headline(section, total));
+    lines.extend(many_groups(section));
+    lines.extend(caveats(section));
+    let mut blocks = vec![
+        section.title(section.lang.pick("Verdicts", "判断")),
+        Block::Lines(lines),
+        table(section),
+    ];
+    blocks.extend(ledger(section));
+    blocks.push(Block::Lines(footnotes(section)));
+    blocks
+}
+
+fn words(conclusion: Option<Conclusion>, lang: Lang) -> &'static str {
+    match conclusion {
+        Some(Conclusion::Supported) => lang.pick("better than luck", "好于运气"),
+        Some(Conclusion::WorseThanBase) => lang.pick("worse than luck", "不如运气"),
+        Some(Conclusion::IndistinguishableFromLuck) => lang.pick("could be luck", "可能只是运气"),
+        Some(Conclusion::TooFew) => lang.pick("too few to tell", "样本太少"),
+        None => "–",
+    }
+}
+
+/// The hit rate of the best constant answer, where that is as good as the model's.
+fn constant_rival(row: &VerdictsRow) -> Option<f64> {
+    row.majority_rate.filter(|&majority| row.hit_rate.is_some_and(|own| own <= majority))
+}
+
+fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
+    let lang = section.lang;
+    if total.n == 0 {
+        return lang.pick("Nothing could be scored.", "没有可评分的判断。").into();
+    }
+    let (right, base) =
+        (section.show("hit_rate", total.hit_rate), section.show("base_rate", total.base_rate));
+    let conclusion = words(total.conclusion, lang);
+    let mut text = match lang {
+        Lang::En => format!(
+            "Right in {right} of {}, where luck gives {base}: {conclusion}.",
+            counted(total.n, "call")
+        ),
+        Lang::Zh => {
+            format!("{} 次判断命中 {right}，单凭运气为 {base}：{conclusion}。", grouped(total.n))
+        }
+    };
+    if let Some(majority) = constant_rival(total) {
+        let (equal, majority) =
+            (total.hit_rate == Some(majority), section.show("majority_rate", Some(majority)));
+        text += &match (lang, equal) {
+            (Lang::En, false) => format!(
+                " Always giving the commonest answer would have been right more often ({majority})."
+            ),
+            (Lang::En, true) => {
+                " It was right no more often than always giving the commonest answer.".into()
+            }
+            (Lang::Zh, false) => format!("始终给出最常见的答案，命中率反而更高（{majority}）。"),
+            (Lang::Zh, true) => "命中率不高于始终给出最常见的答案。".into(),
+        };
+    }
+    text
+}
+
+fn many_groups(section: &Verdicts<'_>) -> Option<String> {
+    let conclusions =
+        || section.leaves().map(|group| group.total.as_ref().and_then(|total| total.conclusion));
+    let (groups, supported) = (
+        conclusions().count(),
+        conclusions().filter(|&c| c == Some(Conclusion::Supported)).count(),
+    );
+    (!section.is_detailed()).then(|| match section.lang {
+        Lang::En => format!("Better than luck: {supported} of {groups} groups. Luck alone passes up to one group in {LUCKY_SHARE}."),
+        Lang::Zh => format!("{groups} 组中有 {supported} 组好于运气。单凭运气，每 {LUCKY_SHARE} 组至多约有一组通过。"),
+    })
+}
+
+fn caveats(section: &Verdicts<'_>) -> Vec<String> {
+    let lang = section.lang;
+    let scored = || {
+        section
+            .groups
+            .iter()
+            .flat_map(|group| group.total.iter().chain(&group.parts))
+            .filter(|row| row.n > 0)
+    };
+    let mut lines = Vec::new();
+    if section.heading.sample.as_deref() == Some("contaminated") {
+        lines.push(
+            lang.pick(
+                "The model may have seen these outcomes in training, so they show no skill.",
+                "模型可能在训练中见过这些结果，因此不能据此认定其能力。",
+            )
+            .into(),
+        );
+    }
+    if scored().any(|row| row.windows.is_none()) {
+        let english = "Rows were treated as independent. If they overlap in time or share items, the intervals are too narrow.";
+        lines.push(
+            lang.pick(
+                english,
+                "各行被视为相互独立。若它们在时间上重叠或针对同一题目，区间会偏窄。",
+            )
+            .into(),
+        );
+    }
+    lines
+}
+
+fn table(section: &Verdicts<'_>) -> Block {
+    let lang = section.lang;
+    let mut columns = vec![Column::text(lang.pick("verdict", "判断"))];
+    columns.extend(["n", "hit_rate", "base_rate", "lift"].map(|name| section.column(name)));
+    columns.extend([section.interval_column(), section.column("conclusion")]);
+    let cells = |row: &VerdictsRow| {
+        let is_total = row.verdict == ALL;
+        let mark = if constant_rival(row).is_some() { " †" } else { "" };
+        (is_total || row.n > 0).then(|| {
+            vec![
+                if is_total { section.all().into() } else { row.verdict.clone() },
+                grouped(row.n),
+                section.show("hit_rate", row.hit_rate),
+                section.show("base_rate", row.base_rate),
+                section.show("lift", row.lift),
+                section.show_interval("lift", row.lift_lo, row.lift_hi),
+                format!("{}{mark}", words(row.conclusion, lang)),
+            ]
+        })
+    };
+    Block::Table(section.table(columns, section.is_detailed(), cells))
+}
+
+/// What following the calls would have earned, where that is known.
+fn ledger(section: &Verdicts<'_>) -> Option<Block> {
+    let totals = || section.groups.iter().filter_map(|group| Some(&group.total.as_ref()?.ledger));
+    let (excess, pnl) =
+        (totals().any(|ledger| ledger.excess_n > 0), totals().any(|ledger| ledger.pnl_n > 0));
+    let mut columns = vec![Column::text(section.lang.pick("verdict", "判断"))];
+    if excess {
+        columns.extend([
+            section.column("excess_mean"),
+            section.interval_column(),
+            section.column("beat_rate"),
+        ]);
+    }
+    if pnl {
+        columns.extend(["pnl_n", "pnl_rate", "win_rate"].map(|name| section.column(name)));
+    }
+    let cells = |row: &VerdictsRow| {
+        let ledger = &row.ledger;
+        let mut cells =
+            vec![if row.verdict == ALL { section.all().into() } else { row.verdict.clone() }];
+        if excess {
+            cells.push(section.show("excess_mean", ledger.excess_mean));
+            cells.push(section.show_interval("excess_mean", ledger.excess_lo, ledger.excess_hi));
+            cells.push(section.show("beat_rate", ledger.beat_rate));
+        }
+        if pnl {
+            cells.extend([
+                grouped(ledger.pnl_n),
+                section.show("pnl_rate", ledger.pnl_rate),
+                section.show("win_rate", ledger.win_rate),
+            ]);
+        }
+        (ledger.excess_n + ledger.pnl_n > 0).then_some(cells)
+    };
+    (excess || pnl).then(|| Block::Table(section.table(columns, section.is_detailed(), cells)))
+}
+
+fn footnotes(section: &Verdicts<'_>) -> Vec<String> {
+    let lang = section.lang;
+    let totals = || section.leaves().filter_map(|group| group.total.as_ref());
+    let sum = |count: fn(&VerdictsRow) -> u64| totals().map(count).sum();
+    let mut lines = Vec::new();
+    if section.groups.iter().any(|group| group.total.as_ref().and_then(constant_rival).is_some()) {
+        lines.push(
+            lang.pick(
+                "† No better than always giving the commonest answer.",
+                "† 不优于始终给出最常见的答案。",
+            )
+            .into(),
+        );
+    }
+    let mut method = String::from(lang.pick("Lift is in percentage points.", "提升以百分点计。"));
+    let windows = || totals().filter_map(|total| total.windows);
+    if let Some((fewest, most)) = windows().min().zip(windows().max()) {
+        let span = if fewest == most {
+            grouped(most)
+        } else {
+            format!("{}–{}", grouped(fewest), grouped(most))
+        };
+        method += &match (lang, section.heading.horizon.is_some()) {
+            (Lang::En, true) => format!(
+                " Its interval allows for overlap (independent windows: {span}; a conclusion needs 4)."
+            ),
+            (Lang::En, false) => format!(
+                " Its interval allows for shared items (clusters: {span}; a conclusion needs 4)."
+            ),
+            (Lang::Zh, true) => {
+                format!("区间已考虑窗口重叠（独立窗口 {span} 个，得出结论至少需要 4 个）。")
+            }
+            (Lang::Zh, false) => {
+                format!("区间已考虑同题相关（{span} 个聚类，得出结论至少需要 4 个）。")
+            }
+        };
+    }
+    lines.push(method);
+    let counts = [
+        ("pending", sum(|row| row.pending)),
+        ("unclear", sum(|row| row.unclear)),
+        ("unanswered", sum(|row| row.unanswered)),
+        ("excluded", sum(|row| row.excluded)),
+    ];
+    lines.extend(section.left_out(lang.pick("Not scored", "未评分"), &counts));
+    lines
+}

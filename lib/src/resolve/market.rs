@@ -1,0 +1,92 @@
+//! The closes of every asset, held as sorted arrays and searched.
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+
+use crate::{
+    domain::Day,
+    text::{fold::caseless, phrase::listed},
+};
+
+/// One day's closing price.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Close {
+    pub day: Day,
+    pub price: f64,
+}
+
+/// One asset's closes.
+#[derive(Debug, Default)]
+pub struct Series {
+    /// Rising. Apart from the prices, so that a search touches few cache lines.
+    days: Vec<Day>,
+    prices: Vec<f64>,
+}
+
+impl FromIterator<Close> for Series {
+    /// The closes must come in rising order of day.
+    fn from_iter<I: IntoIterator<Item = Close>>(closes: I) -> Self {
+        let (days, prices) = closes.into_iter().map(|close| (close.day, close.price)).unzip();
+        Self { days, prices }
+    }
+}
+
+impl Series {
+    fn at(&self, index: usize) -> Option<Close> {
+        Some(Close { day: *self.days.get(index)?, price: self.prices[index] })
+    }
+
+    /// The last close on or before the day, and the first after it.
+    pub fn around(&self, day: Day) -> (Option<Close>, Option<Close>) {
+        let after = self.days.partition_point(|&priced| priced <= day);
+        (after.checked_sub(1).and_then(|index| self.at(index)), self.at(after))
+    }
+
+    pub fn newest(&self) -> Option<Day> {
+        self.days.last().copied()
+    }
+}
+
+/// All prices.
+pub struct Market {
+    assets: HashMap<String, Series>,
+    /// The day of the newest close of any asset.
+    pub newest: Option<Day>,
+}
+
+/// The name under which an asset is found, in any letter case, and also as a table's header,
+/// which has `_` for spaces.
+pub fn asset_key(name: &str) -> Cow<'_, str> {
+    match caseless(name) {
+        spaced if spaced.contains(' ') => {
+            spaced.split_whitespace().collect::<Vec<_>>().join("_").into()
+        }
+        key => key,
+    }
+}
+
+impl Market {
+    /// `assets` are keyed by [`asset_key`].
+    pub fn new(assets: HashMap<String, Series>) -> Self {
+        Self { newest: assets.values().filter_map(Series::newest).max(), assets }
+    }
+
+    pub fn series(&self, asset: &str) -> Option<&Series> {
+        self.assets.get(&*asset_key(asset))
+    }
+
+    pub fn benchmark(&self, asset: &str) -> Result<&Series> {
+        self.series(asset).with_context(|| {
+            format!("the prices lack the benchmark {asset}; they have {}", self.some_assets())
+        })
+    }
+
+    /// The first few assets, for a message.
+    pub fn some_assets(&self) -> String {
+        let mut names: Vec<_> = self.assets.keys().collect();
+        names.sort_unstable();
+        listed(names, 6)
+    }
+}

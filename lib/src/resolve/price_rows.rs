@@ -1,0 +1,161 @@
+//! Taking closes out of the rows of price tables, whatever their columns are called.
+
+use foldhash::HashMap;
+
+use crate::{
+    domain::{DateOrder, Day},
+    records::{json::Json, scan::Record},
+    text::{fold::field_name, phrase::excerpt},
+};
+
+/// The names that each column goes by, the preferred one first.
+const DATE: [&str; 8] =
+    ["date", "trade_date", "日期", "交易日期", "observation_date", "datetime", "timestamp", "day"];
+const ASSET: [&str; 8] =
+    ["asset", "symbol", "ticker", "ts_code", "code", "代码", "股票代码", "证券代码"];
+const PRICE: [&str; 9] = [
+    "adj_close",
+    "adjusted_close",
+    "adjclose",
+    "close",
+    "close/last",
+    "close_price",
+    "收盘",
+    "收盘价",
+    "price",
+];
+/// Columns that show a table to be about one asset, so that its others are no assets either.
+const DETAIL: [&str; 4] = ["open", "high", "low", "volume"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// With the place of its name among its synonyms.
+    Date(usize),
+    Asset(usize),
+    Price(usize),
+    Detail,
+    Other,
+}
+
+impl Role {
+    fn of(heading: &str) -> Self {
+        let name = field_name(heading);
+        let among = |names: &[&str]| names.iter().position(|known| *known == name);
+        let named = among(&DATE).map(Self::Date).or(among(&ASSET).map(Self::Asset));
+        named
+            .or(among(&PRICE).map(Self::Price))
+            .or(among(&DETAIL).map(|_| Self::Detail))
+            .unwrap_or(Self::Other)
+    }
+}
+
+/// A close, and the line that gave it.
+#[derive(Clone, Copy)]
+pub struct Quote {
+    pub day: Day,
+    pub line: u32,
+    pub price: f64,
+}
+
+/// Where a file's closes stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    /// In the price column with this place among the synonyms.
+    Column(usize),
+    /// In a column named after the asset.
+    Wide,
+}
+
+/// What one thread found in one file.
+#[derive(Default)]
+pub struct Sheet {
+    /// By the asset as it is spelled, which is empty where the rows name none.
+    pub quotes: HashMap<String, Vec<(Origin, Vec<Quote>)>>,
+    roles: HashMap<String, Role>,
+}
+
+impl Sheet {
+    /// Takes a row's closes. A close that cannot be placed makes the row a bad line.
+    pub fn add(&mut self, record: &Record<'_>, order: Option<DateOrder>) -> Result<(), String> {
+        let (mut date, mut asset) = ((usize::MAX, None), (usize::MAX, None));
+        let mut prices = smallvec::SmallVec::<[(usize, Json<'_>); 4]>::new();
+        let mut detailed = false;
+        for (heading, value) in record.members() {
+            match self.role(&heading) {
+                Role::Date(rank) if rank <= date.0 => date = (rank, Some(value)),
+                Role::Asset(rank) if rank <= asset.0 => asset = (rank, Some(value)),
+                Role::Price(rank) => prices.push((rank, value)),
+                role => detailed |= role == Role::Detail,
+            }
+        }
+        // A table without dates is refused as a whole, not line by line.
+        let Some(date) = date.1.map(|date| date.key().unwrap_or_default()) else { return Ok(()) };
+        let day = Day::read(&date, order);
+        let quote = |price| {
+            let way_out = "write it as 2024-01-31, pass --date-order, or remove the row";
+            let day = day.ok_or_else(|| {
+                format!("the price's date `{}` cannot be read; {way_out}", excerpt(&date))
+            })?;
+            Ok::<_, String>(Quote { day, line: record.place as u32, price })
+        };
+        if prices.is_empty() && asset.1.is_none() && !(detailed && self.has_details()) {
+            for (heading, value) in record.members() {
+                if let (Role::Other | Role::Detail, Some(price)) =
+                    (self.role(&heading), value.spelled_number())
+                {
+                    self.push(&heading, Origin::Wide, quote(price)?);
+                }
+            }
+        }
+        for (rank, price) in
+            prices.into_iter().filter_map(|(rank, value)| Some((rank, value.spelled_number()?)))
+        {
+            let quote = quote(price)?;
+            match asset.1 {
+                None => self.push("", Origin::Column(rank), quote),
+                Some(asset) => match asset.key().filter(|name| !name.trim().is_empty()) {
+                    Some(name) => self.push(&name, Origin::Column(rank), quote),
+                    None => {
+                        return Err("the price has no asset; fill it in, or remove the row".into());
+                    }
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn role(&mut self, heading: &str) -> Role {
+        match self.roles.get(heading) {
+            Some(&role) => role,
+            None => *self.roles.entry(heading.to_owned()).or_insert(Role::of(heading)),
+        }
+    }
+
+    /// `LOW` and `OPEN` are also tickers, so one such column proves nothing.
+    fn has_details(&self) -> bool {
+        self.roles.values().filter(|&&role| role == Role::Detail).count() > 2
+    }
+
+    fn push(&mut self, asset: &str, origin: Origin, quote: Quote) {
+        let columns = match self.quotes.get_mut(asset) {
+            Some(columns) => columns,
+            None => self.quotes.entry(asset.to_owned()).or_default(),
+        };
+        match columns.iter_mut().find(|(known, _)| *known == origin) {
+            Some((_, quotes)) => quotes.push(quote),
+            None => columns.push((origin, vec![quote])),
+        }
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.roles.keys().map(String::as_str)
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.roles.values().any(|role| matches!(role, Role::Date(_)))
+    }
+
+    pub fn has_price_column(&self) -> bool {
+        self.roles.values().any(|role| matches!(role, Role::Price(_)))
+    }
+}

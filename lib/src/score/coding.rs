@@ -1,0 +1,389 @@
+//! The columns that every report shares, and what their codes mean.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::{Result, bail};
+
+use super::report::Settings;
+use crate::{
+    domain::{
+        DateOrder, Day, Direction, FIXED_GROUPS, FieldPath, Label, RESOLVE_FIELDS, RowKind, UNCLEAR,
+    },
+    records::{
+        batch::{Batch, CodeColumn, Codebook, Coder, Columns},
+        fields::{Field, Fields, Seen},
+        json::{Json, Kind},
+    },
+};
+
+/// What the reports ask to have read.
+#[derive(Default)]
+pub struct Declared {
+    pub fields: Fields,
+    pub columns: Columns,
+    /// Whether a report compares verdicts with truths.
+    pub reads_verdicts: bool,
+    /// Whether a report has intervals that depend on dates or clusters.
+    pub reads_slots: bool,
+}
+
+/// What rows may share that makes them dependent.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Slot {
+    Day(Day),
+    UnreadableDate,
+    Cluster(String),
+}
+
+/// Everything about a row that the shared counts tell apart, beside its group and slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Outcome {
+    pub kind: RowKind,
+    /// The code of the verdict's spelling; 0 for none.
+    pub verdict: u32,
+    /// The code of the truth's spellings; 0 for none.
+    pub truth: u32,
+    pub hit: bool,
+    /// The truth as the outcome of an event, where it is one.
+    pub event: Option<bool>,
+    pub direction: Option<Direction>,
+    pub forced: bool,
+    pub degraded: bool,
+}
+
+/// A field to group by.
+pub struct GroupColumn {
+    pub name: String,
+    /// The second serves where the first is null.
+    columns: Vec<CodeColumn>,
+    /// The field of `horizon` or `sample`, which is grouped on only where some record has it.
+    pub fixed: Option<Field>,
+}
+
+/// How many columns make an outcome.
+pub const OUTCOME_COLUMNS: usize = 13;
+
+/// The declared columns, and the codebooks that all threads share.
+pub struct Coding {
+    pub groups: Vec<GroupColumn>,
+    /// The cluster, or the date and then `resolve.start`.
+    slot_columns: Vec<CodeColumn>,
+    unreadable_date: u32,
+    pub outcome_columns: [CodeColumn; OUTCOME_COLUMNS],
+    pub group_values: Codebook<String>,
+    pub group_keys: Codebook<Vec<u32>>,
+    pub slots: Codebook<Slot>,
+    pub verdicts: Codebook<String>,
+    pub truths: Codebook<Vec<String>>,
+    pub outcomes: Codebook<Outcome>,
+    /// The first, in order of text, of the dates that could not be read.
+    unreadable_dates: Arc<Mutex<BTreeSet<String>>>,
+    positive: Option<Label>,
+    /// `resolve`, where `--verdict` names a field that it writes.
+    conflict: Option<(Field, String)>,
+    pub reads_verdicts: bool,
+    pub clustered: bool,
+}
+
+/// 1 for this label, 0 for anything else.
+fn flag(label: &'static str) -> Coder {
+    Arc::new(move |value| {
+        u32::from(value.key().is_some_and(|text| Label::new(&text).as_str() == label))
+    })
+}
+
+/// A label's spelling. A blank one is no label.
+fn spelling(value: Json<'_>) -> Option<String> {
+    value.key().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn truth_spellings(value: Json<'_>) -> Option<Vec<String>> {
+    if value.kind() == Kind::List {
+        return Some(value.items().into_iter().filter_map(spelling).collect());
+    }
+    let text = spelling(value)?;
+    // A list that went through a CSV file comes back as text, in JSON's quotes or in Python's.
+    let listed = |text: &str| {
+        serde_json::from_str::<Vec<serde_json::Value>>(text)
+            .ok()
+            .map(|_| truth_spellings(Json(text)))
+    };
+    let list =
+        text.starts_with('[').then(|| listed(&text).or_else(|| listed(&text.replace('\'', "\""))));
+    list.flatten().unwrap_or(Some(vec![text]))
+}
+
+impl Coding {
+    pub fn new(settings: &Settings, declared: &mut Declared) -> Result<Self> {
+        let Declared { fields, columns, reads_verdicts, reads_slots } = declared;
+        let (verdicts, truths) = (Codebook::default(), Codebook::default());
+        let verdict = fields.redirected("verdict", settings.verdict.as_ref());
+        let truth = fields.redirected("truth", settings.truth.as_ref());
+        if *reads_verdicts {
+            fields.need(
+                &[verdict],
+                "name another with --verdict, or run `probity parse-verdict` first",
+            );
+        }
+        fields.need(&[truth], "name another with --truth, or run `probity resolve` first");
+        let conflict = leak(settings, fields, verdict, truth)?;
+
+        // With --probability the label is for the event, and verdicts are still compared with labels.
+        let positive = settings.positive.as_deref().map(Label::new);
+        let for_verdicts = positive.clone().filter(|_| settings.probability.is_none());
+        let truth_coder = truths.coder(move |value| {
+            let labels = truth_spellings(value)?;
+            let holds = |positive: &Label| {
+                vec![labels.iter().any(|label| Label::new(label) == *positive).to_string()]
+            };
+            Some(for_verdicts.as_ref().map(holds).unwrap_or(labels))
+        });
+        let moves = [flag("up"), flag("flat"), flag("down")];
+        let direction = Arc::new(move |value: Json<'_>| {
+            moves.iter().zip(1..).map(|(is, code)| is(value) * code).sum()
+        });
+        let is_true: Coder = Arc::new(|value| {
+            u32::from(value.key().and_then(|text| Label::new(&text).as_bool()) == Some(true))
+        });
+        let any: Coder = Arc::new(|_| 1);
+        let objects = ["parse", "vote"].map(|name| columns.is_object(fields.named(name)));
+        let [verdict, truth] =
+            [columns.coded(verdict, verdicts.coder(spelling)), columns.coded(truth, truth_coder)];
+        let mut coded = |name, coder| columns.coded(fields.named(name), coder);
+        let outcome_columns = [
+            verdict,
+            truth,
+            coded("direction", direction),
+            coded("forced", Arc::clone(&is_true)),
+            coded("degraded", is_true),
+            coded("normalize.status", flag("excluded")),
+            coded("resolve.status", flag("skipped")),
+            coded("ask.status", flag("degraded")),
+            coded("vote.status", flag("degraded")),
+            objects[0],
+            objects[1],
+            // A flattened table has these in place of the objects.
+            coded("parse.status", Arc::clone(&any)),
+            coded("vote.status", any),
+        ];
+        let slots = Codebook::default();
+        let mut coding = Self {
+            groups: Vec::new(),
+            slot_columns: Vec::new(),
+            unreadable_date: slots.code(Slot::UnreadableDate),
+            outcome_columns,
+            group_values: Codebook::default(),
+            group_keys: Codebook::default(),
+            slots,
+            verdicts,
+            truths,
+            outcomes: Codebook::default(),
+            unreadable_dates: Arc::default(),
+            positive: positive.filter(|_| settings.probability.is_some()),
+            conflict,
+            reads_verdicts: *reads_verdicts,
+            clustered: settings.cluster.is_some(),
+        };
+        let dates =
+            [fields.redirected("date", settings.date.as_ref()), fields.named("resolve.start")];
+        coding.declare_groups(settings, dates, fields, columns)?;
+        let cluster = settings.cluster.as_ref().map(|path| fields.needed(path, "check --cluster"));
+        if *reads_slots {
+            coding.declare_slots(cluster, dates, settings.date_order, columns);
+        }
+        Ok(coding)
+    }
+
+    fn declare_groups(
+        &mut self,
+        settings: &Settings,
+        dates: [Field; 2],
+        fields: &mut Fields,
+        columns: &mut Columns,
+    ) -> Result<()> {
+        let fixed = FIXED_GROUPS.map(FieldPath::dotted);
+        for path in &settings.by {
+            if settings.period.is_none() || path.to_string() != "period" {
+                fields.needed(path, "check --by");
+            }
+        }
+        for path in fixed.iter().chain(&settings.by) {
+            let (name, field) = (path.to_string(), fields.add(path));
+            if self.groups.iter().all(|group| group.name != name)
+                && (name != "period" || settings.period.is_none())
+            {
+                let columns =
+                    vec![columns.coded(
+                        field,
+                        self.group_values.coder(|value| value.key().map(String::from)),
+                    )];
+                self.groups.push(GroupColumn {
+                    name,
+                    columns,
+                    fixed: fixed.contains(path).then_some(field),
+                });
+            }
+        }
+        if let Some(period) = settings.period {
+            fields.need(&dates, "--period needs it; name another with --date");
+            let order = settings.date_order;
+            let coder = self
+                .group_values
+                .coder(move |value| Some(Day::read(&value.key()?, order)?.period(period)));
+            let columns = dates.map(|field| columns.coded(field, Arc::clone(&coder))).into();
+            self.groups.push(GroupColumn { name: "period".into(), columns, fixed: None });
+        }
+        // Each doubles the margins that are written.
+        if self.groups.len() > FIXED_GROUPS.len() + 10 {
+            bail!("--by takes at most 10 fields; name fewer");
+        }
+        Ok(())
+    }
+
+    fn declare_slots(
+        &mut self,
+        cluster: Option<Field>,
+        dates: [Field; 2],
+        order: Option<DateOrder>,
+        columns: &mut Columns,
+    ) {
+        if let Some(cluster) = cluster {
+            self.slot_columns = vec![columns.coded(
+                cluster,
+                self.slots.coder(|value| Some(Slot::Cluster(value.key()?.into()))),
+            )];
+            return;
+        }
+        let unreadable = Arc::clone(&self.unreadable_dates);
+        let coder = self.slots.coder(move |value| {
+            let text = spelling(value)?;
+            Some(Day::read(&text, order).map_or_else(
+                || {
+                    let mut examples = unreadable.lock().unwrap_or_else(PoisonError::into_inner);
+                    examples.insert(text);
+                    if examples.len() > 1 {
+                        examples.pop_last();
+                    }
+                    Slot::UnreadableDate
+                },
+                Slot::Day,
+            ))
+        });
+        self.slot_columns = dates.map(|field| columns.coded(field, Arc::clone(&coder))).into();
+    }
+
+    pub fn unreadable_date_example(&self) -> String {
+        self.unreadable_dates
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .first()
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Fails when the verdict turned out to be something that `resolve` wrote.
+    pub fn check_for_leak(&self, seen: &Seen) -> Result<()> {
+        match &self.conflict {
+            Some((resolve, name)) if seen.has(*resolve) => Err(leak_error(name)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The codes of a row's group values.
+    pub fn group_key(&self, batch: &Batch, row: usize, key: &mut Vec<u32>) {
+        let code = |group: &GroupColumn| {
+            group.columns.iter().map(|&column| batch.code(column, row)).find(|&code| code != 0)
+        };
+        key.clear();
+        key.extend(self.groups.iter().map(|group| code(group).unwrap_or(0)));
+    }
+
+    /// The code of a row's slot; 0 for none.
+    pub fn slot(&self, batch: &Batch, row: usize) -> u32 {
+        // No code stands between none and the unreadable date, which was numbered first.
+        let codes = || self.slot_columns.iter().map(|&column| batch.code(column, row));
+        codes().find(|&code| code > self.unreadable_date).or(codes().max()).unwrap_or(0)
+    }
+
+    /// What the codes of the outcome columns amount to.
+    pub fn outcome(&self, codes: [u32; OUTCOME_COLUMNS]) -> Outcome {
+        let [
+            verdict,
+            truth,
+            direction,
+            forced,
+            degraded,
+            screened,
+            skipped,
+            ask_failed,
+            vote_failed,
+            answered @ ..,
+        ] = codes;
+        let label = self.verdicts.value(verdict).map(|spelling| Label::new(&spelling));
+        let right: Vec<Label> = self
+            .truths
+            .value(truth)
+            .iter()
+            .flatten()
+            .map(|spelling| Label::new(spelling))
+            .collect();
+        let unclear = label.as_ref().is_none_or(|label| *label == Label::new(UNCLEAR));
+        let kind = match () {
+            () if screened + skipped > 0 => RowKind::Excluded,
+            () if !self.reads_verdicts => {
+                if truth == 0 {
+                    RowKind::Pending
+                } else {
+                    RowKind::Scored
+                }
+            }
+            () if ask_failed + vote_failed > 0 || label.is_none() && answered == [0; 4] => {
+                RowKind::Unanswered
+            }
+            () if unclear => RowKind::Unclear,
+            () if truth == 0 => RowKind::Pending,
+            () => RowKind::Scored,
+        };
+        Outcome {
+            kind,
+            verdict: if unclear || !self.reads_verdicts { 0 } else { verdict },
+            truth,
+            hit: label.is_some_and(|label| right.contains(&label)),
+            event: match (&self.positive, &right[..]) {
+                (Some(positive), right) => Some(right.contains(positive)),
+                (None, [only]) => only.as_bool(),
+                (None, _) => None,
+            },
+            direction: [None, Some(Direction::Up), Some(Direction::Flat), Some(Direction::Down)]
+                [direction as usize],
+            forced: forced > 0,
+            degraded: degraded > 0,
+        }
+    }
+}
+
+/// Refuses a verdict that is the truth itself. One that `resolve` may have written is refused
+/// once `resolve` is seen, unless the truth is its own as well.
+fn leak(
+    settings: &Settings,
+    fields: &mut Fields,
+    verdict: Field,
+    truth: Field,
+) -> Result<Option<(Field, String)>> {
+    let (name, steps) = (fields.name(verdict), fields.steps(verdict));
+    let written = RESOLVE_FIELDS.contains(&steps[0].as_str())
+        || steps[0] == "resolve" && !name.starts_with("resolve.was.");
+    if steps.starts_with(fields.steps(truth)) || written && settings.truth.is_none() {
+        return Err(leak_error(&name));
+    }
+    Ok(written.then(|| (fields.named("resolve"), name)))
+}
+
+fn leak_error(name: &str) -> anyhow::Error {
+    anyhow::anyhow!(
+        "--verdict {name} names an outcome, which would score the truth against itself; name the model's answer"
+    )
+}

@@ -1,0 +1,87 @@
+//! How rows depend on each other, and the variance that allows for it.
+
+use std::f64::consts::PI;
+
+/// What the rows of one *slot* share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dependence {
+    /// Nothing: slots are ignored.
+    Independent,
+    /// An item, such as a question that was answered several times.
+    Clustered,
+    /// A date. Slots are day numbers, and each row looks this many days ahead.
+    Dated(u32),
+}
+
+/// Distinct dates, laid out so that no gap is longer than the horizon.
+///
+/// Position p is 0 for the first date and grows by the smaller of the horizon h and the days
+/// since the previous date. P is the last position and D the number of dates.
+///
+/// ```
+/// let a_year_of_daily_calls: Vec<i32> = (0..365).collect();
+/// let timeline = probity_core::stats::Timeline::new(&a_year_of_daily_calls, 30);
+/// assert_eq!((timeline.windows(), timeline.freedom()), (12, 10));
+/// ```
+#[derive(Debug)]
+pub struct Timeline {
+    windows: u64,
+    /// cos(π(p + s/2)/(P + s)) for each date, with s = P/(D − 1).
+    cosines: Vec<f64>,
+}
+
+impl Timeline {
+    /// `days` are distinct and rising, and `horizon` is at least 1.
+    pub fn new(days: &[i32], horizon: u32) -> Self {
+        let mut positions = vec![0];
+        let mut last = 0;
+        for pair in days.windows(2) {
+            last += u64::from(pair[1].abs_diff(pair[0]).min(horizon));
+            positions.push(last);
+        }
+        let gaps = positions.len() as u64 - 1;
+        if gaps == 0 {
+            return Self { windows: 1, cosines: vec![0.0] };
+        }
+        let step = last as f64 / gaps as f64;
+        let cosine = |&p: &u64| (PI * (p as f64 + step / 2.0) / (last as f64 + step)).cos();
+        Self {
+            windows: last * (gaps + 1) / (gaps * u64::from(horizon)),
+            cosines: positions.iter().map(cosine).collect(),
+        }
+    }
+
+    /// W = ⌊PD / ((D − 1)h)⌋: how many windows fit side by side.
+    pub fn windows(&self) -> u64 {
+        self.windows
+    }
+
+    /// ν = min(W − 1, ⌊3√W⌋).
+    pub fn freedom(&self) -> u64 {
+        self.windows.saturating_sub(1).min((9 * self.windows).isqrt())
+    }
+
+    /// The equal-weighted cosine variance of a total (Lazarus, Lewis, Stock and Watson, 2018):
+    /// (2/ν) Σ over j = 1..ν of (Σ u cos(πj(p + s/2)/(P + s)))².
+    ///
+    /// `sums` holds u, the total of each date. `None` when `freedom` is 0.
+    pub fn variance(&self, sums: &[f64], freedom: u64) -> Option<f64> {
+        // Chebyshev's recurrence gives each cosine from the two before it.
+        let mut waves: Vec<(f64, f64)> = self.cosines.iter().map(|&first| (1.0, first)).collect();
+        let mut power = 0.0;
+        for _ in 0..freedom {
+            let mut projection = 0.0;
+            for ((wave, first), sum) in waves.iter_mut().zip(&self.cosines).zip(sums) {
+                projection += sum * wave.1;
+                *wave = (wave.1, 2.0 * first * wave.1 - wave.0);
+            }
+            power += projection * projection;
+        }
+        super::ratio(2.0 * power, freedom as f64)
+    }
+}
+
+/// The variance of a total over G clusters: G/(G − 1) × Σ (a cluster's residuals)².
+pub(super) fn cluster_variance(squares: f64, clusters: usize) -> Option<f64> {
+    super::ratio(squares * clusters as f64, clusters as f64 - 1.0)
+}

@@ -1,0 +1,96 @@
+//! The mean of a value, with an interval that allows for dependent rows.
+
+use super::{Dependence, ExactSum, Interval, Timeline, dependence::cluster_variance, t_quantile};
+
+/// The count, sum and sum of squares of some values.
+#[derive(Clone, Debug, Default)]
+pub struct Moments {
+    n: u64,
+    sum: ExactSum,
+    squares: ExactSum,
+}
+
+impl Moments {
+    /// Adds a value, whose square must be finite.
+    pub fn add(&mut self, value: f64) {
+        self.n += 1;
+        self.sum.add(value);
+        self.squares.add_product(value, value);
+    }
+
+    /// Adds the values of another.
+    pub fn merge(&mut self, other: &Self) {
+        self.n += other.n;
+        self.sum.merge(&other.sum);
+        self.squares.merge(&other.squares);
+    }
+
+    /// How many values there are.
+    pub fn n(&self) -> u64 {
+        self.n
+    }
+
+    /// `None` with no values.
+    pub fn mean(&self) -> Option<f64> {
+        super::ratio(self.sum.value(), self.n as f64)
+    }
+
+    /// Σ (value − centre)², with nothing lost to cancellation.
+    fn squares_about(&self, centre: f64) -> f64 {
+        let (mut total, mut centres) = (self.squares.clone(), ExactSum::default());
+        centres.add_product(centre, self.n as f64);
+        total.add_scaled(&self.sum, -2.0 * centre);
+        total.add_scaled(&centres, centre);
+        total.value().max(0.0)
+    }
+}
+
+/// The values of one date or cluster.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotSum {
+    /// The day or cluster.
+    pub slot: i32,
+    /// How many values it has.
+    pub n: u64,
+    /// Their sum.
+    pub sum: f64,
+}
+
+/// The interval of a mean: mean ± t × √max(V1, V2) / n.
+///
+/// V1 = Σe² × n/(n − 1) with e = value − mean, and V2 is the variance under `dependence`. For
+/// dated rows the degrees of freedom are halved, rounding up. `slots` are distinct and rising.
+/// `None` with no degree of freedom.
+///
+/// ```
+/// use probity_core::stats::{Dependence, Moments, mean_interval};
+///
+/// let mut values = Moments::default();
+/// [1.0, 2.0, 3.0].into_iter().for_each(|value| values.add(value));
+/// let interval = mean_interval(&values, &[], Dependence::Independent).unwrap();
+/// assert_eq!(format!("{:.3} to {:.3}", interval.lo, interval.hi), "-0.484 to 4.484");
+/// ```
+pub fn mean_interval(
+    values: &Moments,
+    slots: &[SlotSum],
+    dependence: Dependence,
+) -> Option<Interval> {
+    let (mean, n) = (values.mean()?, values.n as f64);
+    let residuals: Vec<f64> = slots.iter().map(|slot| slot.sum - slot.n as f64 * mean).collect();
+    let (v2, freedom) = match dependence {
+        Dependence::Independent => (0.0, values.n - 1),
+        Dependence::Clustered => {
+            let squares = residuals.iter().map(|e| e * e).sum();
+            (cluster_variance(squares, slots.len())?, slots.len().checked_sub(1)? as u64)
+        }
+        Dependence::Dated(horizon) => {
+            let days: Vec<i32> = slots.iter().map(|slot| slot.slot).collect();
+            let timeline = Timeline::new(&days, horizon);
+            let freedom = timeline.freedom().div_ceil(2);
+            (timeline.variance(&residuals, freedom)?, freedom)
+        }
+    };
+    let v1 = values.squares_about(mean) * n / (n - 1.0);
+    let reach = t_quantile(freedom)? * v1.max(v2).sqrt() / n;
+    Some(Interval { lo: mean - reach, hi: mean + reach })
+}

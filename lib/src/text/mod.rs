@@ -1,0 +1,6 @@
+//! Text as people type it: folding, number spellings and the wording of messages.
+
+pub mod fold;
+pub mod names;
+pub mod number;
+pub mod phrase;
