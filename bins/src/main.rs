@@ -11,12 +11,17 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use probity_core::{
     cli::{self, Status},
-    export, ingest, resolve, score,
+    export, ingest, parse, resolve, score,
 };
 
 /// The filters, in the order in which a pipeline uses them.
-const FILTERS: &[fn() -> clap::Command] =
-    &[ingest::Args::command, resolve::Args::command, score::Args::command, export::Args::command];
+const FILTERS: &[fn() -> clap::Command] = &[
+    ingest::Args::command,
+    parse::Args::command,
+    resolve::Args::command,
+    score::Args::command,
+    export::Args::command,
+];
 
 const EXAMPLE: &str = "\
 Example: probity ingest runs/ --path '{date}/{asset}.md' | probity parse-verdict \\

@@ -82,6 +82,19 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
         .ok_or("no such encoding; try gbk, big5, windows-1252 or utf-16le")
 }
 
+/// A share from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Rate(pub f64);
+
+impl std::str::FromStr for Rate {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let rate = crate::text::number::read(text).filter(|rate| (0.0..=1.0).contains(rate));
+        rate.map(Self).ok_or("write a share from 0 to 1, such as 0.05")
+    }
+}
+
 /// The flag of per-record filters that spares some records.
 #[derive(Debug, clap::Args)]
 pub struct WhenFlag {

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::{
     Account, Input, InputFlags, OutputFlags, Status,
@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     io::{
+        decode,
         format::Format,
         output::{Output, RecordWriter},
         read::ReadOptions,
@@ -38,6 +39,7 @@ pub struct Run {
     bad_lines: u64,
     pub unreadable_files: u64,
     notes: Vec<String>,
+    status: Status,
 }
 
 impl Run {
@@ -59,6 +61,7 @@ impl Run {
             bad_lines: 0,
             unreadable_files: 0,
             notes: Vec::new(),
+            status: Status::Done,
         })
     }
 
@@ -76,6 +79,12 @@ impl Run {
             bail!("no input; name a file or pipe records in (--help shows an example)");
         }
         Source::new(path, format)
+    }
+
+    /// The text of a file of settings, such as a schema.
+    pub fn read_text(&self, path: &Path) -> Result<String> {
+        decode::whole_text(&self.source(path, None)?, None)
+            .with_context(|| path.display().to_string())
     }
 
     /// The files on the command line, or standard input.
@@ -109,6 +118,12 @@ impl Run {
     /// Says something on a line of its own, also with `--quiet`.
     pub fn warn(&self, message: &str) {
         self.console.warn(message);
+    }
+
+    /// Reports that a check which was asked for failed. The run ends with exit status 1.
+    pub fn fail_check(&mut self, message: &str) {
+        self.status = Status::CheckFailed;
+        self.warn(message);
     }
 
     /// Adds something to the summary line.
@@ -157,7 +172,7 @@ impl Run {
         Ok(if self.console.faults + self.unreadable_files > 0 {
             Status::BadInput
         } else {
-            Status::Done
+            self.status
         })
     }
 }

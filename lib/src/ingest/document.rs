@@ -1,8 +1,8 @@
 //! A text or Markdown file as one record, with its text kept exactly.
 
-use std::{io::Read, sync::Arc};
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::plan::Entry;
 use crate::{
     io::{decode, format::Format, source::Source},
-    records::{SIZE_LIMIT, chunk::Chunk, json},
+    records::{chunk::Chunk, json},
 };
 
 #[derive(Serialize)]
@@ -39,12 +39,7 @@ pub fn read(
     entry: &Entry,
     encoding: Option<&'static Encoding>,
 ) -> Result<Chunk> {
-    let mut bytes = Vec::with_capacity(source.size.unwrap_or(0).min(SIZE_LIMIT as u64) as usize);
-    decode::utf8(source.open()?, encoding).take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > SIZE_LIMIT {
-        bail!("the document is larger than the limit of 64 MiB; split it");
-    }
-    let text = decode::checked(&bytes, 1)?;
+    let text = &decode::whole_text(source, encoding)?;
     let parts = entry.parts.iter().map(|(name, text)| (name.as_str(), text.as_str()));
     let hash = Sha256::digest(text).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
     let hash = hash.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();

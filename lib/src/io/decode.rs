@@ -2,12 +2,15 @@
 //!
 //! Nothing is guessed, and bytes that do not decode are an error, never replacement characters.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::{
+    io::{self, BufRead, BufReader, Cursor, Read},
+    sync::Arc,
+};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
-use super::source::Stream;
-use crate::records::NOT_UTF8;
+use super::source::{Source, Stream};
+use crate::records::{NOT_UTF8, SIZE_LIMIT};
 
 /// The stream as UTF-8 without a byte-order mark.
 ///
@@ -24,6 +27,20 @@ pub fn utf8(mut stream: Stream, named: Option<&'static Encoding>) -> Box<dyn Rea
         text: Cursor::default(),
         line: 1,
     })
+}
+
+/// All of a source's text.
+pub fn whole_text(
+    source: &Arc<Source>,
+    named: Option<&'static Encoding>,
+) -> anyhow::Result<String> {
+    let mut bytes = Vec::with_capacity(source.size.unwrap_or(0).min(SIZE_LIMIT as u64) as usize);
+    utf8(source.open()?, named).take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(
+        bytes.len() <= SIZE_LIMIT,
+        "the document is larger than the limit of 64 MiB; split it"
+    );
+    Ok(checked(&bytes, 1)?.to_owned())
 }
 
 /// The bytes as text, or an error that gives their line, counted from `first_line`.

@@ -159,11 +159,7 @@ impl<'a> Json<'a> {
 
 fn has_backslash(bytes: &[u8]) -> bool {
     // Most keys and labels are too short to repay the set-up of a vector search.
-    if bytes.len() < 16 {
-        bytes.iter().any(|&b| b == b'\\')
-    } else {
-        memchr::memchr(b'\\', bytes).is_some()
-    }
+    if bytes.len() < 16 { bytes.contains(&b'\\') } else { memchr::memchr(b'\\', bytes).is_some() }
 }
 
 /// Where a key that the parser lent from `whole` stands, with its quotes.
@@ -174,7 +170,7 @@ pub(super) fn key_span(whole: &[u8], key: &[u8]) -> Range<usize> {
 
 /// Runs the pull parser, which refuses half a surrogate pair. Cut-off answers hold such halves,
 /// so a failed run is repeated on a copy of equal length in which they are masked.
-pub(super) fn pull<T>(json: &str, mut read: impl FnMut(&[u8]) -> JiterResult<T>) -> JiterResult<T> {
+pub fn pull<T>(json: &str, mut read: impl FnMut(&[u8]) -> JiterResult<T>) -> JiterResult<T> {
     read(json.as_bytes())
         .or_else(|error| mask_half_pairs(json).map_or(Err(error), |copy| read(&copy)))
 }

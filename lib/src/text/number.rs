@@ -75,6 +75,16 @@ impl<'a> Spelled<'a> {
         Some(())
     }
 
+    /// The number times a power of ten.
+    pub fn scaled(self, power: i32) -> Self {
+        Self { scale: self.scale + power, ..self }
+    }
+
+    /// The decimal mark of a number that stands alone: a point, wherever that can be.
+    pub fn lone_mark(&self) -> DecimalMark {
+        if self.fits(DecimalMark::Point) { DecimalMark::Point } else { DecimalMark::Comma }
+    }
+
     /// The whole part, with its group separators, and the fraction.
     fn split(&self, mark: DecimalMark) -> Option<(&'a str, &'a str)> {
         let (decimal, group) = match mark {
@@ -146,7 +156,7 @@ impl<'a> Spelled<'a> {
 pub fn read(text: &str) -> Option<f64> {
     let text = narrowed(text);
     let number = Spelled::parse(text.trim())?;
-    number.value(DecimalMark::Point).or_else(|| number.value(DecimalMark::Comma))
+    number.value(number.lone_mark())
 }
 
 /// Whether the digits name something instead of counting it: `000001`, or a long id.

@@ -1,0 +1,5 @@
+//! The `parse-verdict` filter.
+
+fn main() -> std::process::ExitCode {
+    probity_core::cli::main(probity_core::parse::run)
+}

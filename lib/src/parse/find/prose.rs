@@ -1,0 +1,105 @@
+//! A label in running text: "the verdict is X", "I recommend X", "Therefore, X", or a first or
+//! last sentence that is just the label. A mere mention is no answer.
+
+use super::{Segment, Setting, Statement, lines::bullet};
+use crate::parse::{
+    fit::is_just_a_label,
+    json::Node,
+    schema::{KeyMatch, Labels, Schema},
+    vocabulary::WORDS,
+};
+
+/// A longer sentence is looked at only this far.
+const LONGEST_SENTENCE: usize = 600;
+/// How far into a clause "is" may stand after a key.
+const KEY_REACH: usize = 60;
+
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = text.char_indices().filter_map(move |(at, c)| {
+        let end = at + c.len_utf8();
+        let closes = match c {
+            '\n' | '。' | '！' | '？' => true,
+            '.' | '!' | '?' => {
+                text[end..].starts_with([' ', '*'])
+                    && !text[..at].ends_with(|c: char| c.is_ascii_digit())
+            }
+            _ => false,
+        };
+        closes.then_some(end)
+    });
+    let all = ends
+        .chain([text.len()])
+        .map(move |end| text[std::mem::replace(&mut start, end)..end].trim());
+    all.filter(|sentence| sentence.contains(char::is_alphanumeric))
+}
+
+pub fn collect<'a>(
+    segments: &[Segment<'a>],
+    schema: &Schema,
+    property: usize,
+    labels: &Labels,
+    statements: &mut Vec<Statement<'a>>,
+) {
+    let mut all: Vec<&str> = segments.iter().flat_map(|segment| sentences(segment.text)).collect();
+    let cut = segments.last().is_some_and(|last| last.cut);
+    if cut {
+        all.pop();
+    }
+    let plain = KeyMatch { property, is_final: false };
+    for (index, &sentence) in
+        all.iter().enumerate().filter(|(_, sentence)| !sentence.ends_with(['?', '？']))
+    {
+        let sentence = &sentence[..sentence.floor_char_boundary(LONGEST_SENTENCE)];
+        let at_an_end = index == 0 || index + 1 == all.len() && !cut;
+        let alone = (at_an_end && bullet(sentence).is_none() && is_just_a_label(sentence, labels))
+            .then_some((plain, sentence));
+        let said = alone.or_else(|| in_clauses(sentence, schema, plain, labels));
+        statements.extend(
+            said.map(|(key, value)| Statement::new(key, Node::Bare(value.into()), Setting::Prose)),
+        );
+    }
+}
+
+/// The first clause that gives the label, up to the end of the sentence.
+fn in_clauses<'a>(
+    sentence: &'a str,
+    schema: &Schema,
+    plain: KeyMatch,
+    labels: &Labels,
+) -> Option<(KeyMatch, &'a str)> {
+    let trimmed = |text: &'a str| text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let breaks =
+        sentence.match_indices([',', '，', ';', '；', ':', '：']).map(|(at, mark)| at + mark.len());
+    let mut concluding = false;
+    for start in [0].into_iter().chain(breaks) {
+        let mut clause = trimmed(&sentence[start..]);
+        loop {
+            let concluded = WORDS.conclusions.strip(clause);
+            concluding |= concluded.is_some();
+            let Some(rest) = concluded.or_else(|| WORDS.conjunctions.strip(clause)) else { break };
+            clause = trimmed(rest);
+        }
+        let said = WORDS.recommendations.strip(clause).map(|rest| (plain, rest));
+        let said = said
+            .or_else(|| keyed(clause, schema).filter(|(key, _)| key.property == plain.property));
+        if let Some(said) = said
+            .or_else(|| (concluding && is_just_a_label(clause, labels)).then_some((plain, clause)))
+        {
+            let lead = &sentence[..start];
+            return (!WORDS.conditions.occurs_in(lead) && !WORDS.hedges.occurs_in(lead))
+                .then_some(said);
+        }
+    }
+    None
+}
+
+/// "the KEY is X".
+fn keyed<'a>(clause: &'a str, schema: &Schema) -> Option<(KeyMatch, &'a str)> {
+    let start = &clause[..clause.floor_char_boundary(KEY_REACH)];
+    WORDS.copulas.iter().find_map(|copula| {
+        let at = start.find(copula.as_str())?;
+        let key = start[..at].replace("correct ", "").replace("正确", "");
+        Some((schema.root().keys.find(&key)?, &clause[at + copula.len()..]))
+    })
+}

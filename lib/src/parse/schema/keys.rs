@@ -1,0 +1,101 @@
+//! Which property a key in an answer names. Keys match whole: "previous rating" is another key.
+
+use foldhash::HashMap;
+
+use crate::{
+    parse::vocabulary::WORDS,
+    text::fold::{is_invisible, narrow},
+};
+
+/// No key is longer, and looking at longer text would cost time for nothing.
+const LONGEST_KEY: usize = 160;
+
+#[derive(Default)]
+pub struct Keys {
+    exact: HashMap<String, usize>,
+    folded: HashMap<String, usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct KeyMatch {
+    pub property: usize,
+    /// Marked as final, revised or corrected.
+    pub is_final: bool,
+}
+
+/// A key without letter case, width, spaces, separators or emphasis.
+pub fn fold_key(key: &str) -> String {
+    let kept = key
+        .chars()
+        .map(narrow)
+        .filter(|&c| !(c.is_whitespace() || is_invisible(c) || "_-*`\"'“”".contains(c)));
+    let mut folded = String::with_capacity(key.len());
+    kept.for_each(|c| {
+        if c.is_ascii() {
+            folded.push(c.to_ascii_lowercase())
+        } else {
+            folded.extend(c.to_lowercase())
+        }
+    });
+    folded
+}
+
+/// A key and the hint in brackets after it: `Score (1-10)`.
+pub fn split_hint(key: &str) -> (&str, Option<&str>) {
+    let inside = key.trim_end_matches(['*', '_', ' ']).strip_suffix([')', '）', ']']);
+    match inside.and_then(|inside| inside.rsplit_once(['(', '（', '['])) {
+        Some((name, hint)) if !name.trim().is_empty() => (name, Some(hint)),
+        _ => (key, None),
+    }
+}
+
+impl Keys {
+    /// `properties` are names with their aliases. A name wins over another property's alias.
+    pub fn new(properties: &[(&str, Vec<String>)]) -> Self {
+        let mut keys = Self::default();
+        for (index, (name, _)) in properties.iter().enumerate() {
+            keys.exact.insert((*name).to_owned(), index);
+            keys.folded.entry(fold_key(name)).or_insert(index);
+        }
+        for (index, (_, aliases)) in properties.iter().enumerate() {
+            aliases
+                .iter()
+                .for_each(|alias| _ = keys.folded.entry(fold_key(alias)).or_insert(index));
+        }
+        keys.folded.remove("");
+        keys
+    }
+
+    pub fn find(&self, key: &str) -> Option<KeyMatch> {
+        if let Some(&property) = self.exact.get(key) {
+            return Some(KeyMatch { property, is_final: false });
+        }
+        if key.len() > LONGEST_KEY {
+            return None;
+        }
+        let (name, Some(hint)) = split_hint(key) else { return self.find_folded(&fold_key(key)) };
+        let found = self.find_folded(&fold_key(key));
+        let hinted =
+            || self.find_folded(&fold_key(name)).filter(|_| !WORDS.other_hints.occurs_in(hint));
+        let is_final = WORDS.final_marks.contains(&fold_key(hint));
+        found.or_else(|| {
+            hinted().map(|found| KeyMatch { is_final: found.is_final || is_final, ..found })
+        })
+    }
+
+    fn find_folded(&self, mut key: &str) -> Option<KeyMatch> {
+        let mut is_final = false;
+        loop {
+            if let Some(&property) = self.folded.get(key) {
+                return Some(KeyMatch { property, is_final });
+            }
+            let marked = WORDS
+                .final_marks
+                .iter()
+                .find_map(|mark| key.strip_prefix(mark).or(key.strip_suffix(mark)));
+            is_final |= marked.is_some();
+            key = marked
+                .or_else(|| WORDS.key_leads.iter().find_map(|lead| key.strip_prefix(lead)))?;
+        }
+    }
+}
