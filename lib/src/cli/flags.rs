@@ -23,7 +23,7 @@ use crate::{
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// Files to read [default: standard input]
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", help_heading = "Arguments")]
     pub files: Vec<PathBuf>,
     /// Keep only records with one of these values
     #[arg(long = "where", value_name = "FIELD=V1,V2")]

@@ -187,7 +187,9 @@ impl Run {
                 read += batch.rows as u64;
                 batch.finish(&unwanted);
                 kept += batch.rows as u64;
-                each(state, batch);
+                if batch.rows > 0 {
+                    each(state, batch);
+                }
             };
             if let Piece::RowGroup(group) = piece {
                 group.scan(batch, &mut scanner.seen, count)?;
@@ -264,7 +266,7 @@ impl Run {
         self.console.end_progress();
         threads.iter().for_each(|(_, scanner)| account.seen.merge(&scanner.seen));
         if account.read > 0 {
-            fields.check(&account.seen)?;
+            fields.check(&account.seen).map_err(|error| self.with_notes(error))?;
         }
         Ok((threads.into_iter().map(|(state, _)| state).collect(), account))
     }

@@ -120,6 +120,20 @@ impl Run {
         self.console.warn(message);
     }
 
+    /// Reports a fault in the input. The output is still written, and the exit status is 2.
+    pub fn fault(&mut self, message: &str) {
+        self.console.fault(message);
+    }
+
+    /// Adds the notes so far to an error, since they may explain it and no summary will follow.
+    pub fn with_notes(&self, error: anyhow::Error) -> anyhow::Error {
+        if self.notes.is_empty() {
+            error
+        } else {
+            anyhow::anyhow!("{error:#} ({})", self.notes.join("; "))
+        }
+    }
+
     /// Reports that a check which was asked for failed. The run ends with exit status 1.
     pub fn fail_check(&mut self, message: &str) {
         self.status = Status::CheckFailed;

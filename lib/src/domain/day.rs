@@ -43,6 +43,19 @@ impl Day {
         order.and_then(|order| written.day(order)).or_else(|| written.only_day())
     }
 
+    /// The cause and the way out, where a text that [`Self::read`] refuses is a real day all the
+    /// same. Such dates come by the fileful, so skipping them would bend every score.
+    pub fn doubt(text: &str) -> Option<&'static str> {
+        if WrittenDate::parse(narrowed(text).trim()).is_some() {
+            return Some("can be read in more than one order; pass --date-order dmy or mdy");
+        }
+        // From 1954 to 2119. A workbook may count from 1900 or 1904, so the day is not certain.
+        let is_serial = text.parse().is_ok_and(|days: f64| (20_000.0..80_000.0).contains(&days));
+        is_serial.then_some(
+            "looks like a spreadsheet's day number; format the column as dates and save it again",
+        )
+    }
+
     fn date(self) -> Date {
         EPOCH.saturating_add(SignedDuration::from_secs(i64::from(self.0) * SECONDS_A_DAY))
     }

@@ -3,23 +3,24 @@
 //! Lines of JSON and Arrow arrays both fill a [`Batch`], and logic sees only that.
 
 use std::{
-    hash::Hash,
+    hash::{BuildHasher, Hash, Hasher},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use foldhash::{HashMap, fast::RandomState};
+use foldhash::fast::{FixedState, RandomState};
+use hashbrown::HashTable;
 use indexmap::IndexSet;
 
 use super::{
     fields::Field,
     json::{Json, Kind},
+    literal::Literal,
     scan::Record,
+    tuples::Coded,
 };
 
 /// Spellings that a thread remembers for one column. Timestamps would otherwise pile up.
 const REMEMBERED_SPELLINGS: usize = 1 << 16;
-/// The most entries of a table indexed by tuples of codes: 16 MiB.
-const DENSE_LIMIT: usize = 1 << 22;
 
 /// Gives a value that is not null a small number, the same in every thread. 0 means null.
 pub type Coder = Arc<dyn Fn(Json<'_>) -> u32 + Send + Sync>;
@@ -73,11 +74,21 @@ pub struct CodeColumn(usize);
 #[derive(Clone, Copy, Debug)]
 pub struct NumberColumn(usize);
 
+/// A column that another stands in for.
+#[derive(Clone, Copy)]
+struct Fallback {
+    first: usize,
+    second: usize,
+    /// The highest code that is as bad as null.
+    weak: u32,
+}
+
 /// The columns that a filter declares.
 #[derive(Clone, Default)]
 pub struct Columns {
     codes: Vec<(Field, Option<Coder>)>,
     numbers: Vec<Field>,
+    fallbacks: Vec<Fallback>,
 }
 
 impl Columns {
@@ -85,6 +96,13 @@ impl Columns {
     pub fn coded(&mut self, field: Field, coder: Coder) -> CodeColumn {
         self.codes.push((field, Some(coder)));
         CodeColumn(self.codes.len() - 1)
+    }
+
+    /// A column of the first field, or of the second where the first has a code up to `weak`.
+    pub fn either(&mut self, fields: [Field; 2], coder: &Coder, weak: u32) -> CodeColumn {
+        let [first, second] = fields.map(|field| self.coded(field, Arc::clone(coder)));
+        self.fallbacks.push(Fallback { first: first.0, second: second.0, weak });
+        first
     }
 
     /// A column that is 1 where the field is an object, whatever it holds.
@@ -106,7 +124,7 @@ pub struct Codes {
     coder: Option<Coder>,
     /// Empty when no row of the batch has the field.
     pub values: Vec<u32>,
-    spellings: HashMap<Box<str>, u32>,
+    spellings: HashTable<(Literal, u32)>,
     /// Above every code so far.
     bound: u32,
 }
@@ -118,12 +136,14 @@ impl Codes {
 
     #[inline]
     pub fn code(&mut self, value: Json<'_>) -> u32 {
-        match self.spellings.get(value.0) {
-            Some(&code) => code,
+        let bytes = value.0.as_bytes();
+        match self.spellings.find(hash(bytes), |(known, _)| known.is(bytes)) {
+            Some(&(_, code)) => code,
             None => self.learn(value),
         }
     }
 
+    #[cold]
     fn learn(&mut self, value: Json<'_>) -> u32 {
         let Some(coder) = &self.coder else {
             self.bound = 2;
@@ -133,10 +153,19 @@ impl Codes {
         if self.spellings.len() >= REMEMBERED_SPELLINGS {
             self.spellings.clear();
         }
-        self.spellings.insert(value.0.into(), code);
+        let entry = (Literal::new(value.0.as_bytes()), code);
+        self.spellings
+            .insert_unique(hash(entry.0.bytes()), entry, |(known, _)| hash(known.bytes()));
         self.bound = self.bound.max(code + 1);
         code
     }
+}
+
+#[inline]
+fn hash(bytes: &[u8]) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 /// One column of numbers, NaN where a row has none.
@@ -151,6 +180,7 @@ pub struct Batch {
     pub rows: usize,
     pub codes: Vec<Codes>,
     pub numbers: Vec<Numbers>,
+    fallbacks: Vec<Fallback>,
 }
 
 impl Batch {
@@ -159,11 +189,12 @@ impl Batch {
             field: *field,
             coder: coder.clone(),
             values: Vec::new(),
-            spellings: HashMap::default(),
+            spellings: HashTable::new(),
             bound: 1,
         };
         Self {
             rows: 0,
+            fallbacks: columns.fallbacks.clone(),
             codes: columns.codes.iter().map(codes).collect(),
             numbers: columns
                 .numbers
@@ -199,18 +230,35 @@ impl Batch {
 
     /// Fills up the columns, and drops each row that has one of these codes in its column.
     pub fn finish(&mut self, conditions: &[(CodeColumn, u32)]) {
-        let keeps =
-            |row| conditions.iter().all(|&(column, unwanted)| self.code(column, row) != unwanted);
+        let keeps = |row| {
+            conditions.iter().all(|&(column, unwanted)| self.coded(column).at(row) != unwanted)
+        };
         let kept: Option<Vec<bool>> =
             (!conditions.is_empty()).then(|| (0..self.rows).map(keeps).collect());
         let (rows, kept) = (self.rows, kept.as_deref());
         self.codes.iter_mut().for_each(|column| settle(&mut column.values, rows, 0, kept));
         self.numbers.iter_mut().for_each(|column| settle(&mut column.values, rows, f64::NAN, kept));
         self.rows = kept.map_or(rows, |kept| kept.iter().filter(|&&kept| kept).count());
+        self.fall_back();
     }
 
-    pub fn code(&self, column: CodeColumn, row: usize) -> u32 {
-        self.codes[column.0].values.get(row).copied().unwrap_or(0)
+    fn fall_back(&mut self) {
+        for &Fallback { first, second, weak } in &self.fallbacks {
+            let [first, second] =
+                self.codes.get_disjoint_mut([first, second]).expect("they are two columns");
+            first.values.resize(first.values.len().max(second.values.len()), 0);
+            first.bound = first.bound.max(second.bound);
+            for (own, &other) in
+                first.values.iter_mut().zip(&second.values).filter(|(own, _)| **own <= weak)
+            {
+                *own = other.max(*own);
+            }
+        }
+    }
+
+    pub fn coded(&self, column: CodeColumn) -> Coded<'_> {
+        let column = &self.codes[column.0];
+        Coded { values: &column.values, bound: column.bound }
     }
 
     /// Empty when no row has the field.
@@ -225,68 +273,5 @@ fn settle<T: Copy>(values: &mut Vec<T>, rows: usize, null: T, kept: Option<&[boo
     }
     if let Some(mut kept) = kept.map(|kept| kept.iter()) {
         values.retain(|_| kept.next() == Some(&true));
-    }
-}
-
-/// Remembers a number for each tuple of codes, in a dense table while their ranges are small.
-#[derive(Default)]
-pub struct TupleMemo {
-    /// How many codes of each column the table has room for.
-    radices: Vec<u32>,
-    /// One more than the number remembered; 0 where there is none yet.
-    table: Vec<u32>,
-}
-
-impl TupleMemo {
-    /// Fills `numbers` with `number(row)` for each row, asking about most tuples only once.
-    pub fn map(
-        &mut self,
-        batch: &Batch,
-        numbers: &mut Vec<u32>,
-        mut number: impl FnMut(usize) -> u32,
-    ) {
-        numbers.clear();
-        self.make_room(batch);
-        if self.table.is_empty() {
-            return numbers.extend((0..batch.rows).map(number));
-        }
-        numbers.resize(batch.rows, 0);
-        let mut stride = 1;
-        for (column, radix) in batch.codes.iter().zip(&self.radices) {
-            if *radix > 1 {
-                numbers
-                    .iter_mut()
-                    .zip(&column.values)
-                    .for_each(|(index, code)| *index += code * stride);
-            }
-            stride *= radix;
-        }
-        for (row, index) in numbers.iter_mut().enumerate() {
-            let entry = &mut self.table[*index as usize];
-            if *entry == 0 {
-                *entry = number(row) + 1;
-            }
-            *index = *entry - 1;
-        }
-    }
-
-    fn make_room(&mut self, batch: &Batch) {
-        self.radices.resize(batch.codes.len(), 0);
-        let mut grown = false;
-        for (radix, column) in self.radices.iter_mut().zip(&batch.codes) {
-            if *radix < column.bound {
-                // A long column such as the dates keeps growing, and each growth forgets everything.
-                *radix =
-                    if column.bound > 16 { column.bound.saturating_mul(2) } else { column.bound };
-                grown = true;
-            }
-        }
-        if grown {
-            let size = self
-                .radices
-                .iter()
-                .fold(1_usize, |size, &radix| size.saturating_mul(radix as usize));
-            self.table = vec![0; if size <= DENSE_LIMIT { size } else { 0 }];
-        }
     }
 }

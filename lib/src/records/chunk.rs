@@ -14,21 +14,29 @@ use super::{SIZE_LIMIT, TOO_LARGE, ordered::Feed};
 /// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
 pub const CHUNK_BYTES: usize = 256 << 10;
 
-static SPARE_BUFFERS: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
+type Pool = Mutex<Vec<Vec<u8>>>;
+
+/// Buffers to read into keep their length, so that they need no zeroing.
+static TO_READ_INTO: Pool = Mutex::new(Vec::new());
+static TO_APPEND_TO: Pool = Mutex::new(Vec::new());
 
 /// Bytes whose memory is used again, which spares the page faults of a fresh allocation.
-pub struct Buffer(Vec<u8>);
+pub struct Buffer(Vec<u8>, &'static Pool);
 
 impl Buffer {
+    fn from(pool: &'static Pool) -> Self {
+        Self(pool.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default(), pool)
+    }
+
     /// A buffer that may still hold old bytes.
     fn used() -> Self {
-        Self(SPARE_BUFFERS.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default())
+        Self::from(&TO_READ_INTO)
     }
 }
 
 impl Default for Buffer {
     fn default() -> Self {
-        let mut buffer = Self::used();
+        let mut buffer = Self::from(&TO_APPEND_TO);
         buffer.clear();
         buffer
     }
@@ -36,8 +44,8 @@ impl Default for Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if self.capacity() <= 16 * CHUNK_BYTES
-            && let Ok(mut spare) = SPARE_BUFFERS.lock()
+        if (1..=16 * CHUNK_BYTES).contains(&self.capacity())
+            && let Ok(mut spare) = self.1.lock()
         {
             spare.push(std::mem::take(&mut self.0));
         }

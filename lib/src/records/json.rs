@@ -106,19 +106,13 @@ impl<'a> Json<'a> {
 
     /// An object's members, repeated keys included; nothing for any other value.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
-        let split = |bytes: &[u8]| {
-            let (mut parser, mut members) = (Jiter::new(bytes), Vec::with_capacity(16));
-            let mut next = parser.next_object_bytes()?.map(|key| key_span(bytes, key));
-            while let Some(key) = next {
-                let peek = parser.peek()?;
-                let start = parser.current_index();
-                parser.known_skip(peek)?;
-                members.push(Member { key, value: start..parser.current_index() });
-                next = parser.next_key_bytes()?.map(|key| key_span(bytes, key));
-            }
-            Ok(members)
-        };
-        pull(self.0, split).unwrap_or_default().into_iter().map(move |member| member.of(self.0))
+        let mut members = Vec::with_capacity(16);
+        if pull(self.0, |bytes| split_object(&mut Jiter::new(bytes), bytes, 0, &mut members))
+            .is_err()
+        {
+            members.clear();
+        }
+        members.into_iter().map(move |member| member.of(self.0))
     }
 
     /// The value under a key. Of repeated keys the last counts.
@@ -162,10 +156,27 @@ fn has_backslash(bytes: &[u8]) -> bool {
     if bytes.len() < 16 { bytes.contains(&b'\\') } else { memchr::memchr(b'\\', bytes).is_some() }
 }
 
-/// Where a key that the parser lent from `whole` stands, with its quotes.
-pub(super) fn key_span(whole: &[u8], key: &[u8]) -> Range<usize> {
-    let start = key.as_ptr().addr() - whole.as_ptr().addr();
-    start - 1..start + key.len() + 1
+/// Replaces `members` with those of the object that the parser is at. It began at `offset` in `whole`.
+pub(super) fn split_object(
+    parser: &mut Jiter<'_>,
+    whole: &[u8],
+    offset: usize,
+    members: &mut Vec<Member>,
+) -> JiterResult<()> {
+    let key_span = |key: &[u8]| {
+        let start = key.as_ptr().addr() - whole.as_ptr().addr();
+        start - 1..start + key.len() + 1
+    };
+    members.clear();
+    let mut next = parser.next_object_bytes()?.map(key_span);
+    while let Some(key) = next {
+        let peek = parser.peek()?;
+        let start = offset + parser.current_index();
+        parser.known_skip(peek)?;
+        members.push(Member { key, value: start..offset + parser.current_index() });
+        next = parser.next_key_bytes()?.map(key_span);
+    }
+    Ok(())
 }
 
 /// Runs the pull parser, which refuses half a surrogate pair. Cut-off answers hold such halves,

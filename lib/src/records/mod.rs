@@ -6,9 +6,11 @@ pub mod chunk;
 pub mod condition;
 pub mod fields;
 pub mod json;
+mod literal;
 pub mod ordered;
 pub mod scan;
 pub mod splice;
+pub mod tuples;
 
 /// The largest record or document, also after decompression.
 pub const SIZE_LIMIT: usize = 64 << 20;

@@ -8,11 +8,9 @@ use super::{
     NOT_UTF8, SIZE_LIMIT,
     chunk::{BadLine, Chunk, too_large},
     fields::{Field, Fields, Seen},
-    json::{Json, Member, key_span, pull},
+    json::{Json, Member, pull, split_object},
+    literal::Literal,
 };
-
-/// How many keys of an object are remembered in their order.
-const REMEMBERED_KEYS: usize = 256;
 
 /// A valid record, and the places of its declared fields.
 pub struct Record<'a> {
@@ -53,14 +51,35 @@ impl<'a> Record<'a> {
     }
 }
 
+/// What stood between the values of the last object at some place.
+///
+/// Most records repeat their neighbour's keys and spacing. Those bytes were parsed once, so
+/// finding them again proves as much, and only the values are left to the parser.
+#[derive(Clone, Default)]
+struct Frame {
+    steps: Vec<Step>,
+    /// How many of the steps are in use.
+    length: usize,
+    /// From the last value to the closing brace. `None` while the frame is not whole.
+    closer: Option<Literal>,
+}
+
+#[derive(Clone, Default)]
+struct Step {
+    /// From the brace or the previous value up to this value, such as `,"date":`.
+    lead: Literal,
+    /// The key's place in the lead.
+    key: Range<usize>,
+    node: Option<usize>,
+}
+
 /// One thread's means of scanning.
 pub struct Scanner<'a> {
     fields: &'a Fields,
     spans: Vec<Range<usize>>,
     members: Vec<Member>,
-    /// For each declared object, its keys in the last record and the fields that they are.
-    /// Records mostly repeat the order, which makes a lookup one comparison.
-    last_keys: Vec<Vec<(Vec<u8>, Option<usize>)>>,
+    /// One for each declared field.
+    frames: Vec<Frame>,
     lacking: bool,
     pub seen: Seen,
 }
@@ -72,7 +91,7 @@ impl<'a> Scanner<'a> {
             fields,
             spans: vec![0..0; count],
             members: Vec::new(),
-            last_keys: vec![Vec::new(); count],
+            frames: vec![Frame::default(); count],
             lacking: true,
             seen: Seen::new(fields),
         }
@@ -107,6 +126,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn record<'r>(&'r mut self, line: &'r str, place: u64) -> Result<Record<'r>, String> {
+        if line.starts_with('[') {
+            return Err("not a JSON object; for a file that is one array, pass --from json".into());
+        }
         if !line.starts_with('{') {
             return Err(
                 "not a JSON object; write one a line, or name the format with --from".into()
@@ -114,10 +136,8 @@ impl<'a> Scanner<'a> {
         }
         let walk = |bytes: &[u8]| {
             self.spans.fill(0..0);
-            self.members.clear();
-            let mut parser = Jiter::new(bytes);
-            self.object(&mut parser, bytes, 0)?;
-            parser.finish()
+            let end = self.object(bytes, 0, 0)?;
+            from(bytes, end, Jiter::finish).map(drop)
         };
         pull(line, walk).map_err(|error| describe(&error, line))?;
         self.spans[0] = 0..line.len();
@@ -130,69 +150,135 @@ impl<'a> Scanner<'a> {
         Ok(Record { line, place, fields: self.fields, spans: &self.spans, members: &self.members })
     }
 
-    fn object(&mut self, parser: &mut Jiter<'_>, bytes: &[u8], node: usize) -> JiterResult<()> {
-        let mut next = parser.next_object_bytes()?.map(|key| key_span(bytes, key));
-        let mut position = 0;
-        while let Some(key) = next {
-            let child = self.child(node, position, &bytes[key.clone()]);
-            let peek = parser.peek()?;
-            let value = self.value(parser, bytes, peek, child)?;
-            if node == 0 {
-                self.members.push(Member { key, value });
-            }
-            position += 1;
-            next = parser.next_key_bytes()?.map(|key| key_span(bytes, key));
-        }
-        Ok(())
+    /// Scans the object at `start`, and returns the place after it.
+    fn object(&mut self, bytes: &[u8], start: usize, node: usize) -> JiterResult<usize> {
+        let mut frame = std::mem::take(&mut self.frames[node]);
+        let end = self
+            .in_frame(&frame, bytes, start, node)
+            .map_or_else(|| self.learn(&mut frame, bytes, start, node), Ok);
+        self.frames[node] = frame;
+        end
     }
 
     #[inline(always)]
-    fn value(
+    fn in_frame(
         &mut self,
-        parser: &mut Jiter<'_>,
+        frame: &Frame,
         bytes: &[u8],
-        peek: Peek,
-        node: Option<usize>,
-    ) -> JiterResult<Range<usize>> {
-        let start = parser.current_index();
-        match node {
-            Some(node) if !self.fields.nodes[node].children.is_empty() => {
-                self.descend(parser, bytes, peek, node)?;
+        mut at: usize,
+        node: usize,
+    ) -> Option<usize> {
+        let closer = frame.closer.as_ref()?;
+        if node == 0 {
+            self.members.clear();
+        }
+        for step in &frame.steps[..frame.length] {
+            let start = step.lead.end_in(bytes, at)?;
+            let end = self.value(bytes, start, step.node).ok()?;
+            if node == 0 {
+                self.members.push(Member {
+                    key: at + step.key.start..at + step.key.end,
+                    value: start..end,
+                });
             }
-            _ => parser.known_skip(peek)?,
+            at = end;
         }
-        let span = start..parser.current_index();
-        if let Some(node) = node {
-            self.spans[node] = span.clone();
-            self.seen.declared[node] = true;
+        closer.end_in(bytes, at)
+    }
+
+    /// Parses an object in full, and makes it the frame for the next.
+    fn learn(
+        &mut self,
+        frame: &mut Frame,
+        bytes: &[u8],
+        start: usize,
+        node: usize,
+    ) -> JiterResult<usize> {
+        if node == 0 {
+            self.spans.fill(0..0)
+        } else {
+            self.forget(node)
         }
-        Ok(span)
+        (frame.length, frame.closer) = (0, None);
+        let mut members = if node == 0 { std::mem::take(&mut self.members) } else { Vec::new() };
+        let end = from(bytes, start, |parser| split_object(parser, bytes, start, &mut members))?;
+        let mut at = start;
+        for Member { key, value } in &members {
+            let name = str::from_utf8(&bytes[key.clone()]).ok().and_then(|key| Json(key).text());
+            let child = name.and_then(|name| self.fields.nodes[node].children.get(&*name).copied());
+            match child {
+                Some(child) if !self.fields.nodes[child].children.is_empty() => {
+                    _ = self.value(bytes, value.start, Some(child))?
+                }
+                Some(child) => self.note(child, value.clone()),
+                None => {}
+            }
+            frame.steps.resize(frame.steps.len().max(frame.length + 1), Step::default());
+            let step = &mut frame.steps[frame.length];
+            step.lead.set(&bytes[at..value.start]);
+            (step.key, step.node) = (key.start - at..key.end - at, child);
+            (frame.length, at) = (frame.length + 1, value.end);
+        }
+        frame.closer = Some(Literal::new(&bytes[at..end]));
+        if node == 0 {
+            self.members = members;
+        }
+        Ok(end)
+    }
+
+    /// Scans the value at `start`, and returns the place after it.
+    #[inline(always)]
+    fn value(&mut self, bytes: &[u8], start: usize, node: Option<usize>) -> JiterResult<usize> {
+        let peek = Peek::new(bytes.get(start).copied().unwrap_or_default());
+        let end = match node {
+            Some(node) if !self.fields.nodes[node].children.is_empty() => {
+                self.descend(bytes, start, peek, node)?
+            }
+            _ if peek == Peek::String => {
+                from(bytes, start, |parser| parser.known_bytes().map(drop))?
+            }
+            _ => from(bytes, start, |parser| parser.known_skip(peek))?,
+        };
+        node.into_iter().for_each(|node| self.note(node, start..end));
+        Ok(end)
+    }
+
+    #[inline(always)]
+    fn note(&mut self, node: usize, span: Range<usize>) {
+        self.spans[node] = span;
+        self.seen.declared[node] = true;
     }
 
     fn descend(
         &mut self,
-        parser: &mut Jiter<'_>,
         bytes: &[u8],
+        start: usize,
         peek: Peek,
         node: usize,
-    ) -> JiterResult<()> {
+    ) -> JiterResult<usize> {
         if self.spans[node].end != 0 {
             self.forget(node);
         }
-        match peek {
-            Peek::Object => self.object(parser, bytes, node),
-            Peek::Array => {
-                let (mut next, mut index) = (parser.known_array()?, 0_usize);
-                while let Some(peek) = next {
-                    let child =
-                        self.fields.nodes[node].children.get(itoa::Buffer::new().format(index));
-                    self.value(parser, bytes, peek, child.copied())?;
-                    (next, index) = (parser.array_step()?, index + 1);
-                }
-                Ok(())
-            }
-            _ => parser.known_skip(peek),
+        if peek == Peek::Object {
+            return self.object(bytes, start, node);
         }
+        from(bytes, start, |parser| {
+            if peek != Peek::Array {
+                return parser.known_skip(peek);
+            }
+            let (mut next, mut index) = (parser.known_array()?, 0_usize);
+            while let Some(peek) = next {
+                let item = start + parser.current_index();
+                parser.known_skip(peek)?;
+                if let Some(&child) =
+                    self.fields.nodes[node].children.get(itoa::Buffer::new().format(index))
+                {
+                    self.value(bytes, item, Some(child))?;
+                }
+                (next, index) = (parser.array_step()?, index + 1);
+            }
+            Ok(())
+        })
     }
 
     /// Of repeated keys the last counts, so nothing found under an earlier one may stay.
@@ -202,27 +288,19 @@ impl<'a> Scanner<'a> {
             self.forget(child);
         }
     }
+}
 
-    #[inline(always)]
-    fn child(&mut self, node: usize, position: usize, key: &[u8]) -> Option<usize> {
-        match self.last_keys[node].get(position) {
-            Some((last, child)) if last == key => *child,
-            _ => self.look_up(node, position, key),
-        }
-    }
-
-    fn look_up(&mut self, node: usize, position: usize, key: &[u8]) -> Option<usize> {
-        let name = Json(str::from_utf8(key).ok()?).text()?;
-        let child = self.fields.nodes[node].children.get(&*name).copied();
-        let remembered = &mut self.last_keys[node];
-        if position == remembered.len() && position < REMEMBERED_KEYS {
-            remembered.push(Default::default());
-        }
-        if let Some(last) = remembered.get_mut(position) {
-            key.clone_into(&mut last.0);
-            last.1 = child;
-        }
-        child
+/// Runs the parser from `start` on, and returns the place where it stops.
+#[inline(always)]
+fn from<'j>(
+    bytes: &'j [u8],
+    start: usize,
+    read: impl FnOnce(&mut Jiter<'j>) -> JiterResult<()>,
+) -> JiterResult<usize> {
+    let mut parser = Jiter::new(&bytes[start..]);
+    match read(&mut parser) {
+        Ok(()) => Ok(start + parser.current_index()),
+        Err(error) => Err(JiterError { index: start + error.index, ..error }),
     }
 }
 
@@ -239,6 +317,9 @@ fn describe(error: &JiterError, line: &str) -> String {
         }
         _ if line == "{" => {
             "the object goes on past its line; for indented JSON pass --from json".into()
+        }
+        _ if rest.starts_with(b"{") && line.contains('\r') => {
+            "lines end with a lone carriage return; pass --from json".into()
         }
         _ if rest.is_empty() => {
             "the line ends inside its JSON object; it was probably cut off".into()

@@ -10,6 +10,8 @@ use crate::text::phrase::{printable, shortened};
 
 /// On a terminal, a longer cell is cut, or one report would fill several screens.
 const LONGEST_CELL: usize = 160;
+/// A longer word may be broken to make the table fit.
+const LONGEST_WORD: usize = 16;
 const GAP: u16 = 2;
 
 pub fn block(block: &Block, width: Option<u16>) -> String {
@@ -59,7 +61,12 @@ fn aligned(table: &Table, width: Option<u16>) -> String {
             drawn.set_cell_alignment(CellAlignment::Right);
             table.rows.iter().map(|row| row[index].width()).chain(words).max()
         } else {
-            words.max()
+            let in_cells = table
+                .rows
+                .iter()
+                .flat_map(|row| row[index].split(' '))
+                .map(|word| word.width().min(LONGEST_WORD));
+            in_cells.chain(words).max()
         };
         drawn.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(
             least.unwrap_or(0).min(40) as u16 + gap,

@@ -50,11 +50,13 @@ fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
     let conclusion = words(total.conclusion, lang);
     let mut text = match lang {
         Lang::En => format!(
-            "Right in {right} of {}, where luck gives {base}: {conclusion}.",
+            "{}{}. Right in {right} of {}, where luck gives {base}.",
+            conclusion[..1].to_uppercase(),
+            &conclusion[1..],
             counted(total.n, "call")
         ),
         Lang::Zh => {
-            format!("{} 次判断命中 {right}，单凭运气为 {base}：{conclusion}。", grouped(total.n))
+            format!("{conclusion}。{} 次判断命中 {right}，单凭运气为 {base}。", grouped(total.n))
         }
     };
     if let Some(majority) = constant_rival(total) {
@@ -126,7 +128,7 @@ fn table(section: &Verdicts<'_>) -> Block {
     columns.extend([section.interval_column(), section.column("conclusion")]);
     let cells = |row: &VerdictsRow| {
         let is_total = row.verdict == ALL;
-        let mark = if constant_rival(row).is_some() { " †" } else { "" };
+        let mark = if constant_rival(row).is_some() { "†" } else { "" };
         (is_total || row.n > 0).then(|| {
             vec![
                 if is_total { section.all().into() } else { row.verdict.clone() },

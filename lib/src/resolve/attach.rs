@@ -23,7 +23,7 @@ use crate::{
     },
     text::{
         fold::caseless,
-        phrase::{counted, grouped, listed},
+        phrase::{counted, excerpt, grouped, listed},
     },
 };
 
@@ -135,6 +135,8 @@ struct Tally {
     earlier_horizons: BTreeSet<i32>,
     /// Whether one of those records was given other horizons.
     moved: bool,
+    /// The first date that is a real day which cannot be told, with its source and line.
+    doubt: Option<(usize, u64, String)>,
 }
 
 struct Resolver<'a> {
@@ -157,10 +159,11 @@ pub fn attach(
 ) -> Result<(Account, String)> {
     let written = RESOLVE_FIELDS.map(|name| fields.named(name));
     let resolver = Resolver { read, written, book: fields.named("resolve"), terms, market };
-    let each = |tally: &mut Tally, _, record: &Record<'_>, out: &mut Vec<u8>| {
-        resolver.resolve(record, tally, out);
+    let each = |tally: &mut Tally, source, record: &Record<'_>, out: &mut Vec<u8>| {
+        resolver.resolve(record, source, tally, out);
         Ok(())
     };
+    let sources = input.sources.clone();
     let (tallies, account) =
         run.each_record(input, fields, Tally::default, each, |lines| writer.put(lines))?;
     let tally = tallies.into_iter().fold(Tally::default(), Tally::merge);
@@ -169,12 +172,22 @@ pub fn attach(
             "the input is resolved for several horizons, so each verdict would count more than once; add --where horizon={first}d"
         );
     }
+    if let Some((source, line, cause)) = &tally.doubt {
+        run.fault(&format!("{}:{line}: {cause}", sources[*source].name()));
+    }
     Ok((account, tally.describe(market)))
 }
 
 impl<'a> Resolver<'a> {
-    fn resolve(&self, record: &Record<'_>, tally: &mut Tally, out: &mut Vec<u8>) {
+    fn resolve(&self, record: &Record<'_>, source: usize, tally: &mut Tally, out: &mut Vec<u8>) {
         let verdict = self.verdict(record);
+        if let (None, None) = (verdict.date, &tally.doubt)
+            && let Some(text) = record.value(self.read.date).key()
+        {
+            tally.doubt = Day::doubt(&text).map(|doubt| {
+                (source, record.place, format!("the date {} {doubt}", excerpt(&text)))
+            });
+        }
         // A record from an earlier run stands for one horizon, and has a twin for each other one.
         let earlier = record
             .get(self.book)
@@ -345,6 +358,7 @@ impl Tally {
     fn merge(mut self, other: Self) -> Self {
         self.windows += other.windows;
         self.moved |= other.moved;
+        self.doubt = self.doubt.into_iter().chain(other.doubt).min();
         self.earlier_horizons.extend(other.earlier_horizons);
         for (reason, (count, examples)) in other.reasons {
             let own = self.reasons.entry(reason).or_default();
@@ -362,7 +376,7 @@ impl Tally {
             let examples = listed(examples, EXAMPLES);
             let hint = match reason {
                 Reason::BadDate if !examples.is_empty() => {
-                    format!(" ({examples}; write 2024-01-31 or pass --date-order)")
+                    format!(" ({examples}; write dates as 2024-01-31)")
                 }
                 Reason::NoPrices if settled == 0 => {
                     format!(" ({examples}; the prices have {})", market.some_assets())

@@ -52,6 +52,8 @@ impl Series {
 /// All prices.
 pub struct Market {
     assets: HashMap<String, Series>,
+    /// Codes by their digits without leading zeros; `None` where two codes share those.
+    padded: HashMap<String, Option<String>>,
     /// The day of the newest close of any asset.
     pub newest: Option<Day>,
 }
@@ -67,14 +69,30 @@ pub fn asset_key(name: &str) -> Cow<'_, str> {
     }
 }
 
+fn unpadded(code: &str) -> Option<&str> {
+    (code.starts_with('0') && code.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| code.trim_start_matches('0'))
+}
+
 impl Market {
     /// `assets` are keyed by [`asset_key`].
     pub fn new(assets: HashMap<String, Series>) -> Self {
-        Self { newest: assets.values().filter_map(Series::newest).max(), assets }
+        let mut padded = HashMap::default();
+        for (code, digits) in assets.keys().filter_map(|code| Some((code, unpadded(code)?))) {
+            padded
+                .entry(digits.to_owned())
+                .and_modify(|shared| *shared = None)
+                .or_insert(Some(code.clone()));
+        }
+        Self { newest: assets.values().filter_map(Series::newest).max(), assets, padded }
     }
 
+    /// A spreadsheet saves the code `000001` as `1`, on either side.
     pub fn series(&self, asset: &str) -> Option<&Series> {
-        self.assets.get(&*asset_key(asset))
+        let key = asset_key(asset);
+        self.assets.get(&*key).or_else(|| {
+            self.assets.get(unpadded(&key).or(self.padded.get(&*key).and_then(Option::as_deref))?)
+        })
     }
 
     pub fn benchmark(&self, asset: &str) -> Result<&Series> {

@@ -115,16 +115,19 @@ pub fn load(tables: &[Table], as_of: Option<Day>, run: &mut Run) -> Result<Marke
 
     let mut assets: BTreeMap<String, Vec<History>> = BTreeMap::new();
     for (table, sheets) in sheets {
-        for (asset, mut history) in histories(table, &tables[table], sheets)? {
+        for (asset, mut history) in
+            histories(table, &tables[table], sheets).map_err(|error| run.with_notes(error))?
+        {
             history.quotes.retain(|quote| as_of.is_none_or(|as_of| quote.day <= as_of));
             history.put_in_order(&tables[table])?;
             assets.entry(asset).or_default().push(history);
         }
     }
     if assets.is_empty() {
+        let others = if tables.len() > 1 { " or the other files" } else { "" };
         bail!(
-            "{} holds no prices; give rows of date, asset and close",
-            listed(tables.iter().map(|table| table.source.name()), 3)
+            "no row of {}{others} has both a readable date and a close; check --prices",
+            tables[0].source.name()
         );
     }
     let series =

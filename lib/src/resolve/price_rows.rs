@@ -92,9 +92,10 @@ impl Sheet {
         let Some(date) = date.1.map(|date| date.key().unwrap_or_default()) else { return Ok(()) };
         let day = Day::read(&date, order);
         let quote = |price| {
-            let way_out = "write it as 2024-01-31, pass --date-order, or remove the row";
             let day = day.ok_or_else(|| {
-                format!("the price's date `{}` cannot be read; {way_out}", excerpt(&date))
+                let cause = Day::doubt(&date)
+                    .unwrap_or("cannot be read; write it as 2024-01-31, or remove the row");
+                format!("the price's date `{}` {cause}", excerpt(&date))
             })?;
             Ok::<_, String>(Quote { day, line: record.place as u32, price })
         };

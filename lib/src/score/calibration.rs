@@ -138,13 +138,13 @@ impl Report for Calibration {
     fn add(&mut self, rows: &Rows<'_>) {
         let stated = rows.batch.numbers(self.stated);
         for row in 0..rows.batch.rows {
-            let (key, outcome) = rows.cell(row);
+            let outcome = rows.outcome(row);
             let hit = match self.of_event {
                 true if outcome.kind != RowKind::Excluded && outcome.truth != 0 => outcome.event,
                 false if outcome.kind == RowKind::Scored => Some(outcome.hit),
                 _ => continue,
             };
-            let group = self.groups.entry(key.group).or_default();
+            let group = self.groups.entry(rows.groups[row]).or_default();
             match stated.get(row).filter(|p| (0.0..=1.0).contains(*p)).zip(hit) {
                 None => group.invalid += 1,
                 // Parsers write 0 where they found no confidence.

@@ -159,7 +159,11 @@ pub fn run(mut args: Args) -> Result<Status> {
 fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<ReportName>> {
     let first = files
         .first()
-        .filter(|first| first.is_dir() || !first.exists())
+        .filter(|first| {
+            !first.exists()
+                || first.is_dir()
+                    && first.to_str().is_some_and(|name| ReportName::from_str(name, true).is_ok())
+        })
         .and_then(|first| first.to_str());
     let Some(first) = first.filter(|first| *first != "-" && !first.contains(['.', '/', '\\']))
     else {

@@ -13,7 +13,7 @@ use crate::{
         DateOrder, Day, Direction, FIXED_GROUPS, FieldPath, Label, RESOLVE_FIELDS, RowKind, UNCLEAR,
     },
     records::{
-        batch::{Batch, CodeColumn, Codebook, Coder, Columns},
+        batch::{CodeColumn, Codebook, Coder, Columns},
         fields::{Field, Fields, Seen},
         json::{Json, Kind},
     },
@@ -57,23 +57,21 @@ pub struct Outcome {
 /// A field to group by.
 pub struct GroupColumn {
     pub name: String,
-    /// The second serves where the first is null.
-    columns: Vec<CodeColumn>,
+    pub values: Codebook<String>,
+    pub column: CodeColumn,
     /// The field of `horizon` or `sample`, which is grouped on only where some record has it.
     pub fixed: Option<Field>,
 }
 
 /// How many columns make an outcome.
-pub const OUTCOME_COLUMNS: usize = 13;
+const OUTCOME_COLUMNS: usize = 13;
 
 /// The declared columns, and the codebooks that all threads share.
 pub struct Coding {
     pub groups: Vec<GroupColumn>,
     /// The cluster, or the date and then `resolve.start`.
-    slot_columns: Vec<CodeColumn>,
-    unreadable_date: u32,
+    pub slot_column: Option<CodeColumn>,
     pub outcome_columns: [CodeColumn; OUTCOME_COLUMNS],
-    pub group_values: Codebook<String>,
     pub group_keys: Codebook<Vec<u32>>,
     pub slots: Codebook<Slot>,
     pub verdicts: Codebook<String>,
@@ -169,15 +167,13 @@ impl Coding {
             coded("parse.status", Arc::clone(&any)),
             coded("vote.status", any),
         ];
-        let slots = Codebook::default();
         let mut coding = Self {
             groups: Vec::new(),
-            slot_columns: Vec::new(),
-            unreadable_date: slots.code(Slot::UnreadableDate),
+            slot_column: None,
             outcome_columns,
-            group_values: Codebook::default(),
+
             group_keys: Codebook::default(),
-            slots,
+            slots: Codebook::default(),
             verdicts,
             truths,
             outcomes: Codebook::default(),
@@ -215,14 +211,13 @@ impl Coding {
             if self.groups.iter().all(|group| group.name != name)
                 && (name != "period" || settings.period.is_none())
             {
-                let columns =
-                    vec![columns.coded(
-                        field,
-                        self.group_values.coder(|value| value.key().map(String::from)),
-                    )];
+                let values = Codebook::default();
+                let column =
+                    columns.coded(field, values.coder(|value| value.key().map(String::from)));
                 self.groups.push(GroupColumn {
                     name,
-                    columns,
+                    values,
+                    column,
                     fixed: fixed.contains(path).then_some(field),
                 });
             }
@@ -230,11 +225,11 @@ impl Coding {
         if let Some(period) = settings.period {
             fields.need(&dates, "--period needs it; name another with --date");
             let order = settings.date_order;
-            let coder = self
-                .group_values
-                .coder(move |value| Some(Day::read(&value.key()?, order)?.period(period)));
-            let columns = dates.map(|field| columns.coded(field, Arc::clone(&coder))).into();
-            self.groups.push(GroupColumn { name: "period".into(), columns, fixed: None });
+            let values = Codebook::default();
+            let coder =
+                values.coder(move |value| Some(Day::read(&value.key()?, order)?.period(period)));
+            let column = columns.either(dates, &coder, 0);
+            self.groups.push(GroupColumn { name: "period".into(), values, column, fixed: None });
         }
         // Each doubles the margins that are written.
         if self.groups.len() > FIXED_GROUPS.len() + 10 {
@@ -251,10 +246,8 @@ impl Coding {
         columns: &mut Columns,
     ) {
         if let Some(cluster) = cluster {
-            self.slot_columns = vec![columns.coded(
-                cluster,
-                self.slots.coder(|value| Some(Slot::Cluster(value.key()?.into()))),
-            )];
+            let coder = self.slots.coder(|value| Some(Slot::Cluster(value.key()?.into())));
+            self.slot_column = Some(columns.coded(cluster, coder));
             return;
         }
         let unreadable = Arc::clone(&self.unreadable_dates);
@@ -272,7 +265,8 @@ impl Coding {
                 Slot::Day,
             ))
         });
-        self.slot_columns = dates.map(|field| columns.coded(field, Arc::clone(&coder))).into();
+        self.slot_column =
+            Some(columns.either(dates, &coder, self.slots.code(Slot::UnreadableDate)));
     }
 
     pub fn unreadable_date_example(&self) -> String {
@@ -290,22 +284,6 @@ impl Coding {
             Some((resolve, name)) if seen.has(*resolve) => Err(leak_error(name)),
             _ => Ok(()),
         }
-    }
-
-    /// The codes of a row's group values.
-    pub fn group_key(&self, batch: &Batch, row: usize, key: &mut Vec<u32>) {
-        let code = |group: &GroupColumn| {
-            group.columns.iter().map(|&column| batch.code(column, row)).find(|&code| code != 0)
-        };
-        key.clear();
-        key.extend(self.groups.iter().map(|group| code(group).unwrap_or(0)));
-    }
-
-    /// The code of a row's slot; 0 for none.
-    pub fn slot(&self, batch: &Batch, row: usize) -> u32 {
-        // No code stands between none and the unreadable date, which was numbered first.
-        let codes = || self.slot_columns.iter().map(|&column| batch.code(column, row));
-        codes().find(|&code| code > self.unreadable_date).or(codes().max()).unwrap_or(0)
     }
 
     /// What the codes of the outcome columns amount to.

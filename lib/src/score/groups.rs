@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use anyhow::{Result, bail};
 use foldhash::HashMap;
 
-use super::coding::Coding;
+use super::coding::{Coding, GroupColumn};
 use crate::{figures::ALL, records::fields::Seen};
 
 /// A group, or several pooled.
@@ -16,58 +16,70 @@ pub struct Margin {
     pub groups: Vec<u32>,
 }
 
+/// One group field's values, in order, with null last.
+struct Ranked {
+    /// Its place among all group columns.
+    column: usize,
+    values: Vec<Option<String>>,
+    rank_of_code: Vec<usize>,
+}
+
+impl Ranked {
+    fn new(column: usize, group: &GroupColumn) -> Self {
+        let mut coded: Vec<_> = group.values.values().into_iter().enumerate().collect();
+        coded.sort_by(|(_, a), (_, b)| {
+            a.as_ref().zip(b.as_ref()).map_or(b.cmp(a), |(a, b)| natural(a, b))
+        });
+        let mut rank_of_code = vec![0; coded.len()];
+        coded.iter().enumerate().for_each(|(rank, &(code, _))| rank_of_code[code] = rank);
+        Self { column, values: coded.into_iter().map(|(_, value)| value).collect(), rank_of_code }
+    }
+}
+
 /// The names of the group fields, and every margin of those that may be pooled.
 pub fn margins(coding: &Coding, seen: &Seen) -> Result<(Vec<String>, Vec<Margin>)> {
-    let (texts, keys) = (coding.group_values.values(), coding.group_keys.values());
-    let columns: Vec<_> = coding
-        .groups
-        .iter()
-        .enumerate()
-        .filter(|(_, column)| column.fixed.is_none_or(|field| seen.has(field)))
-        .collect();
-    let fixed = columns.iter().filter(|(_, column)| column.fixed.is_some()).count();
-
-    // Ranks put the values in order, with null and then the pooled value after them all.
-    let mut by_rank: Vec<usize> = (1..texts.len()).collect();
-    by_rank.sort_by(|&a, &b| {
-        natural(texts[a].as_deref().unwrap_or_default(), texts[b].as_deref().unwrap_or_default())
-    });
-    by_rank.push(0);
-    let mut ranks = vec![0; texts.len()];
-    by_rank.iter().enumerate().for_each(|(rank, &code)| ranks[code] = rank);
-    let pooled = by_rank.len();
+    const POOLED: usize = usize::MAX;
+    let present = || {
+        coding
+            .groups
+            .iter()
+            .enumerate()
+            .filter(|(_, group)| group.fixed.is_none_or(|field| seen.has(field)))
+    };
+    let fields: Vec<_> = present().map(|(column, group)| Ranked::new(column, group)).collect();
+    let names: Vec<_> = present().map(|(_, group)| group.name.clone()).collect();
+    let fixed = present().filter(|(_, group)| group.fixed.is_some()).count();
 
     let mut members: HashMap<Vec<usize>, Vec<u32>> = HashMap::default();
-    for (group, key) in
-        keys.iter().enumerate().filter_map(|(group, key)| Some((group as u32, key.as_ref()?)))
-    {
-        if let Some((_, column)) =
-            columns.iter().find(|(index, _)| texts[key[*index] as usize].as_deref() == Some(ALL))
+    for (key, group) in coding.group_keys.values().into_iter().flatten().zip(1..) {
+        let ranks: Vec<usize> =
+            fields.iter().map(|field| field.rank_of_code[key[field.column] as usize]).collect();
+        if let Some(at) =
+            (0..ranks.len()).find(|&at| fields[at].values[ranks[at]].as_deref() == Some(ALL))
         {
             bail!(
                 "a record's `{}` is \"*\", which stands for all groups; rename that value",
-                column.name
+                names[at]
             );
         }
-        for mask in 0..1_usize << (columns.len() - fixed) {
-            let rank = |(position, (index, _)): (usize, &(usize, _))| {
-                if (mask << fixed) >> position & 1 == 1 {
-                    pooled
-                } else {
-                    ranks[key[*index] as usize]
-                }
-            };
-            members.entry(columns.iter().enumerate().map(rank).collect()).or_default().push(group);
+        for mask in 0..1_usize << (fields.len() - fixed) {
+            let pooled = ranks
+                .iter()
+                .enumerate()
+                .map(|(at, &rank)| if (mask << fixed) >> at & 1 == 1 { POOLED } else { rank });
+            members.entry(pooled.collect()).or_default().push(group);
         }
     }
     let mut members: Vec<_> = members.into_iter().collect();
     members.sort_unstable();
-    let text =
-        |rank: usize| by_rank.get(rank).map_or(Some(ALL.into()), |&code| texts[code].clone());
-    let margins = members
-        .into_iter()
-        .map(|(ranks, groups)| Margin { values: ranks.into_iter().map(text).collect(), groups });
-    Ok((columns.iter().map(|(_, column)| column.name.clone()).collect(), margins.collect()))
+    let value = |(field, rank): (&Ranked, usize)| {
+        field.values.get(rank).cloned().unwrap_or_else(|| Some(ALL.into()))
+    };
+    let margin = |(ranks, groups): (Vec<_>, _)| Margin {
+        values: fields.iter().zip(ranks).map(value).collect(),
+        groups,
+    };
+    Ok((names, members.into_iter().map(margin).collect()))
 }
 
 /// The order of text in which a run of digits counts as a number: `7d` comes before `30d`.

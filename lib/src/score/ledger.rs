@@ -70,16 +70,20 @@ impl Ledgers {
             if excess.is_none() && pnl.is_none() {
                 continue;
             }
-            let (key, outcome) = rows.cell(row);
+            let outcome = rows.outcome(row);
             if outcome.kind != RowKind::Scored {
                 continue;
             }
-            let sums =
-                self.groups.entry(key.group).or_default().entry(outcome.verdict).or_default();
+            let sums = self
+                .groups
+                .entry(rows.groups[row])
+                .or_default()
+                .entry(outcome.verdict)
+                .or_default();
             if let Some(excess) = excess {
                 sums.excess.add(excess);
                 sums.beats += u64::from(excess > 0.0);
-                let slot = sums.slots.entry(key.slot).or_default();
+                let slot = sums.slots.entry(rows.slots.at(row)).or_default();
                 slot.0 += 1;
                 slot.1.add(excess);
             }

@@ -98,10 +98,10 @@ impl Scores {
         let mut groups: Vec<Vec<Cell>> = vec![Vec::new(); coding.group_keys.len() + 1];
         let mut reports: Vec<Box<dyn Report>> = Vec::new();
         for (counts, tallies) in censuses.into_iter().map(Census::finish) {
-            for (key, count) in counts {
+            for ([group, slot, outcome], count) in counts.into_entries() {
                 let (slot, case) =
-                    (scores.slot_of_code[key.slot as usize], case_of_outcome[key.outcome as usize]);
-                groups[key.group as usize].push(Cell { slot, case, count });
+                    (scores.slot_of_code[slot as usize], case_of_outcome[outcome as usize]);
+                groups[group as usize].push(Cell { slot, case, count });
                 scores.totals[case as usize] += count;
             }
             if reports.is_empty() {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use parquet::arrow::{ProjectionMask, arrow_reader::ArrowReaderMetadata};
 
 use super::{
-    encode::{Encoder, span},
+    encode::Encoder,
     footer::{Footer, below},
 };
 use crate::records::{
@@ -20,7 +20,11 @@ use crate::records::{
     json::Json,
 };
 
-/// Lists over a dictionary up to this size are told apart by a table instead of their text.
+/// No code yet. In a null row it is overwritten later.
+const UNKNOWN: u32 = u32::MAX;
+/// Room for some years of dates.
+const CACHE_BITS: u32 = 12;
+/// Up to here, a list's items are one byte each.
 const SMALL_DICTIONARY: usize = 255;
 
 /// The columns of a file that hold a filter's fields.
@@ -166,24 +170,29 @@ fn fill_codes(column: &mut Codes, array: &dyn Array) -> Result<()> {
         return Ok(());
     }
     let mut speller = Speller::new(array)?;
-    let mut code = |row| column.code(speller.spell(row));
+    let code = |row| column.code(speller.spell(row));
     if let Some(dictionary) = array.as_dictionary_opt::<Int32Type>() {
         let keys = dictionary.keys().values().iter().map(|&key| key as usize);
         remembered(keys, dictionary.values().len(), array, &mut values, code);
     } else if let Some(flags) = array.as_boolean_opt() {
         remembered(flags.values().iter().map(usize::from), 2, array, &mut values, code);
     } else if let Some((lists, items)) = small_lists(array) {
-        let (keys, count) = list_keys(lists, items);
-        remembered(keys.into_iter().map(|key| key as usize), count, array, &mut values, code);
-    } else if let Some(width) = array.data_type().primitive_width() {
+        let mut bytes: Vec<u8> = items.keys().values().iter().map(|&key| key as u8 + 1).collect();
+        bytes.extend([0; 8]);
+        // Up to eight items make one word, with no branch on the list's length.
+        let word = |ends: &[i32]| {
+            let (start, length) = (ends[0] as usize, (ends[1] - ends[0]) as u32);
+            let word = u64::from_le_bytes(*bytes[start..].first_chunk()?);
+            (length <= 8).then(|| word & !u64::MAX.unbounded_shl(8 * length))
+        };
+        cached(lists.value_offsets().windows(2).map(word), array, &mut values, code);
+    } else if let Some(width @ ..=8) = array.data_type().primitive_width() {
         let data = array.to_data();
         let cells =
             data.buffers()[0][data.offset() * width..].chunks_exact(width).take(array.len());
-        let mut known: HashMap<&[u8], u32> = HashMap::default();
-        let valid = |(row, cell)| {
-            if array.is_null(row) { 0 } else { *known.entry(cell).or_insert_with(|| code(row)) }
-        };
-        values.extend(cells.enumerate().map(valid));
+        let word =
+            |cell: &[u8]| Some(cell.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        cached(cells.map(word), array, &mut values, code);
     } else {
         values.extend((0..array.len()).map(code));
     }
@@ -199,7 +208,6 @@ fn remembered(
     values: &mut Vec<u32>,
     mut code: impl FnMut(usize) -> u32,
 ) {
-    const UNKNOWN: u32 = u32::MAX;
     let mut known = vec![UNKNOWN; count];
     values.extend(keys.enumerate().map(|(row, key)| match known.get(key) {
         Some(&code) if code != UNKNOWN => code,
@@ -212,31 +220,28 @@ fn remembered(
     }));
 }
 
+/// As [`remembered`], for keys of any size. A row without one is always asked about.
+fn cached(
+    keys: impl Iterator<Item = Option<u64>>,
+    array: &dyn Array,
+    values: &mut Vec<u32>,
+    mut code: impl FnMut(usize) -> u32,
+) {
+    // Fibonacci hashing: the top bits of the product depend on all of the key.
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mut recent = vec![(0, UNKNOWN); 1 << CACHE_BITS];
+    values.extend(keys.enumerate().map(|(row, key)| {
+        let Some(key) = key else { return code(row) };
+        let slot = &mut recent[(key.wrapping_mul(MULTIPLIER) >> (64 - CACHE_BITS)) as usize];
+        if (slot.0 != key || slot.1 == UNKNOWN) && array.is_valid(row) {
+            *slot = (key, code(row));
+        }
+        slot.1
+    }));
+}
+
 fn small_lists(array: &dyn Array) -> Option<(&ListArray, &DictionaryArray<Int32Type>)> {
     let lists = array.as_list_opt::<i32>()?;
     let items = lists.values().as_dictionary_opt::<Int32Type>()?;
-    // The table has a row for each distinct start of a list, so the lists must be short too.
-    let short = items.len() <= 8 * lists.len();
-    (short && items.values().len() <= SMALL_DICTIONARY && items.null_count() == 0)
-        .then_some((lists, items))
-}
-
-/// A key for each list, equal only for equal lists, and how many keys there are.
-fn list_keys(lists: &ListArray, items: &DictionaryArray<Int32Type>) -> (Vec<u32>, usize) {
-    let (labels, item_keys) = (items.values().len(), &items.keys().values()[..]);
-    // A trie: the entry for a list and a label is the longer list, or 0 until that is met.
-    let (mut longer, mut count) = (vec![0_u32; labels], 1);
-    let key = |row| {
-        item_keys[span(lists.value_offsets(), row)].iter().fold(0, |list, &label| {
-            let entry = list as usize * labels + label as usize;
-            if longer[entry] == 0 {
-                longer[entry] = count;
-                count += 1;
-                longer.resize(count as usize * labels, 0);
-            }
-            longer[entry]
-        })
-    };
-    let keys = (0..lists.len()).map(key).collect();
-    (keys, count as usize)
+    (items.values().len() <= SMALL_DICTIONARY && items.null_count() == 0).then_some((lists, items))
 }

@@ -72,7 +72,7 @@ pub fn lines(batch: &RecordBatch, footer: &Footer, first_row: u64) -> Result<Chu
     Ok(chunk)
 }
 
-pub fn span(offsets: &[i32], row: usize) -> Range<usize> {
+fn span(offsets: &[i32], row: usize) -> Range<usize> {
     offsets[row] as usize..offsets[row + 1] as usize
 }
 

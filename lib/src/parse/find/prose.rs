@@ -14,6 +14,12 @@ const LONGEST_SENTENCE: usize = 600;
 /// How far into a clause "is" may stand after a key.
 const KEY_REACH: usize = 60;
 
+fn ends_in_list_number(text: &str) -> bool {
+    let before = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    before.len() < text.len()
+        && before.trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n')
+}
+
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = text.char_indices().filter_map(move |(at, c)| {
@@ -21,8 +27,7 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
         let closes = match c {
             '\n' | '。' | '！' | '？' => true,
             '.' | '!' | '?' => {
-                text[end..].starts_with([' ', '*'])
-                    && !text[..at].ends_with(|c: char| c.is_ascii_digit())
+                text[end..].starts_with([' ', '*']) && !ends_in_list_number(&text[..at])
             }
             _ => false,
         };

@@ -1,0 +1,12 @@
+//! Tests that drive the real executables. Generated inputs are seeded, so a failure repeats.
+#![allow(clippy::unwrap_used)]
+
+mod examples;
+mod generate;
+mod parquet;
+mod parse;
+mod resolve;
+mod rules;
+mod score;
+mod shell;
+mod tables;

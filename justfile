@@ -1,0 +1,35 @@
+set shell := ["bash", "-euo", "pipefail", "-c"]
+set positional-arguments
+
+export PATH := justfile_directory() / "target/release:" + env("PATH")
+
+# Score two synthetic agents
+demo:
+    pipelines/demo.sh
+
+build:
+    cargo build --release --locked
+
+test:
+    cargo test --workspace --locked
+
+# Needs shellcheck, ruff and mypy
+lint:
+    cargo fmt --check
+    cargo clippy --all-targets --locked -- -D warnings
+    shellcheck .ci/run pipelines/*.sh
+    ruff check .
+    ruff format --check .
+    mypy
+
+# Rewrite the output shown in the README, the manual and testdata/cases
+update-examples:
+    UPDATE=1 cargo test --locked --test cli examples
+
+# Time the filters beside their peers; needs bench/requirements.txt
+bench *jobs: build
+    python3 bench/run.py "$@"
+
+# Score a folder of MODEL/DATE/ASSET.md reports against a file of prices
+scoreboard *arguments: build
+    pipelines/scoreboard.sh "$@"
