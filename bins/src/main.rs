@@ -11,12 +11,14 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use probity_core::{
     cli::{self, Status},
-    export, ingest, parse, resolve, score,
+    export, ground, ingest, normalize, parse, resolve, score,
 };
 
 /// The filters, in the order in which a pipeline uses them.
 const FILTERS: &[fn() -> clap::Command] = &[
     ingest::Args::command,
+    normalize::Args::command,
+    ground::Args::command,
     parse::Args::command,
     resolve::Args::command,
     score::Args::command,

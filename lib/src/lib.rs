@@ -20,7 +20,9 @@ mod render;
 pub mod cli;
 
 pub mod export;
+pub mod ground;
 pub mod ingest;
+pub mod normalize;
 pub mod parse;
 pub mod resolve;
 pub mod score;

@@ -21,7 +21,7 @@ const HELP: &str = "\
 Example: probity score resolved.ndjson | probity export -o scoreboard.md
 
 Writes records for people or for other programs. Any records work; as a table or as Markdown, \
-those of score get a designed report.
+those of score and ground get a designed report.
 
 CSV has a dotted column for each nested field and writes lists as JSON. Text that a spreadsheet \
 would run as a formula gets a leading apostrophe.";

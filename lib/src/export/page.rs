@@ -7,7 +7,7 @@ use crate::{
     figures::Lang,
     io::spool::Spooled,
     records::json::Kind,
-    render::{Block, Column, Table, scoreboard::Scoreboard},
+    render::{Block, Column, Table, evidence::Evidence, scoreboard::Scoreboard},
 };
 
 pub fn of(
@@ -17,16 +17,12 @@ pub fn of(
     threads: usize,
 ) -> Result<Vec<Block>> {
     if may_be_designed {
-        let mut board = Scoreboard::default();
-        let mut all_fit = true;
-        for block in &records.blocks {
-            all_fit = all_fit
-                && records.with_lines(block.clone(), |lines| {
-                    Ok(lines.iter().all(|line| board.add(line).is_ok()))
-                })?;
-        }
-        if all_fit {
+        let (mut board, mut evidence) = (Scoreboard::default(), Evidence::default());
+        if records.each(|lines| lines.iter().try_for_each(|line| board.add(line))).is_ok() {
             return Ok(board.page(lang));
+        }
+        if records.each(|lines| lines.iter().try_for_each(|line| evidence.add(line))).is_ok() {
+            return Ok(evidence.page(lang));
         }
     }
     plain_table(records, threads)
@@ -38,7 +34,7 @@ fn plain_table(records: &Spooled, threads: usize) -> Result<Vec<Block>> {
         columns: columns.names.iter().map(|name| Column::number(name)).collect(),
         rows: Vec::new(),
     };
-    let mut cells_of = |lines: &[&str]| {
+    let cells_of = |lines: &[&str]| {
         let mut cells = Vec::new();
         for line in lines {
             columns.fill(line, &mut cells);
@@ -49,6 +45,6 @@ fn plain_table(records: &Spooled, threads: usize) -> Result<Vec<Block>> {
         }
         Ok(())
     };
-    records.blocks.iter().try_for_each(|block| records.with_lines(block.clone(), &mut cells_of))?;
+    records.each(cells_of)?;
     Ok(Vec::from_iter((!table.columns.is_empty()).then_some(Block::Table(table))))
 }

@@ -160,7 +160,7 @@ const VERDICTS: &[Figure] = &[
 const CALIBRATION: &[Figure] = &[
     figure("n", Unit::Count, Family::Counts, "scored", "已评分"),
     figure("hits", Unit::Count, Family::Hits, "hits", "命中数"),
-    figure("hit_rate", Unit::Rate, Family::Hits, "right", "命中率"),
+    figure("hit_rate", Unit::Rate, Family::Hits, "true", "命中率"),
     figure("hit_lo", Unit::Rate, Family::Hits, "hit rate, low end", "命中率下限"),
     figure("hit_hi", Unit::Rate, Family::Hits, "hit rate, high end", "命中率上限"),
     figure("mean_confidence", Unit::Rate, Family::Hits, "stated", "自报置信度"),

@@ -2,10 +2,12 @@
 
 mod calibration;
 mod catalogue;
+mod grounding;
 mod verdicts;
 
 pub(crate) use calibration::{CalibrationRow, Decomposition};
 pub use catalogue::{Family, Figure, ReportName, Unit};
+pub(crate) use grounding::{GroundStatus, Grounding, Mention, Span};
 pub(crate) use verdicts::{Conclusion, Ledger, VerdictsRow};
 
 /// The value of a group field in a margin, and of the verdict or bin in a total.

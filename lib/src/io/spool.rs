@@ -114,6 +114,11 @@ impl Spooled {
         read(&chunk.lines().map(|(_, span)| &text[span]).collect::<Vec<_>>())
     }
 
+    /// Calls `read` on the lines of each block in turn.
+    pub fn each(&self, mut read: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+        self.blocks.iter().try_for_each(|block| self.with_lines(block.clone(), &mut read))
+    }
+
     /// Runs `work` on the lines of each block, on several threads, and takes the results in order.
     pub fn map<R: Send + 'static>(
         &self,

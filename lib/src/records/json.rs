@@ -106,13 +106,17 @@ impl<'a> Json<'a> {
 
     /// An object's members, repeated keys included; nothing for any other value.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+        self.member_spans().into_iter().map(move |member| member.of(self.0))
+    }
+
+    pub(super) fn member_spans(self) -> Vec<Member> {
         let mut members = Vec::with_capacity(16);
         if pull(self.0, |bytes| split_object(&mut Jiter::new(bytes), bytes, 0, &mut members))
             .is_err()
         {
             members.clear();
         }
-        members.into_iter().map(move |member| member.of(self.0))
+        members
     }
 
     /// The value under a key. Of repeated keys the last counts.
@@ -221,6 +225,11 @@ pub fn write(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     serde_json::to_writer(out, value).expect("a vector takes any write, and all keys are text");
 }
 
+/// A value as compact JSON.
+pub fn to_string(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("all keys are text")
+}
+
 /// `"name":`, ready to be followed by a value.
 pub fn member_prefix(name: &str) -> Vec<u8> {
     let mut prefix = Vec::new();
@@ -237,7 +246,5 @@ pub fn close(out: &mut Vec<u8>, closer: u8) {
 
 /// The name that a status or reason has in JSON.
 pub fn name_of(variant: &impl Serialize) -> String {
-    let mut name = Vec::new();
-    write(&mut name, variant);
-    String::from_utf8_lossy(&name).trim_matches('"').to_owned()
+    to_string(variant).trim_matches('"').to_owned()
 }

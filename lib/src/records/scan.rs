@@ -125,7 +125,8 @@ impl<'a> Scanner<'a> {
         bad
     }
 
-    fn record<'r>(&'r mut self, line: &'r str, place: u64) -> Result<Record<'r>, String> {
+    /// Scans one line, which has no space around it.
+    pub fn record<'r>(&'r mut self, line: &'r str, place: u64) -> Result<Record<'r>, String> {
         if line.starts_with('[') {
             return Err("not a JSON object; for a file that is one array, pass --from json".into());
         }

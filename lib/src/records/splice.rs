@@ -74,6 +74,32 @@ impl Splice {
         }
     }
 
+    /// Takes a field out of the record, each time that its key stands there.
+    pub fn remove(&mut self, record: &Record<'_>, field: Field) {
+        let Some(span) = record.span(field) else { return };
+        // A flattened record has the whole path as one key at its top.
+        let parents =
+            [record.span(Field(record.fields.nodes[field.0].parent)), Some(0..record.line.len())];
+        for parent in parents.into_iter().flatten() {
+            let object = &record.line[parent.clone()];
+            let members = Json(object).member_spans();
+            let Some(own) =
+                members.iter().find(|member| parent.start + member.value.start == span.start)
+            else {
+                continue;
+            };
+            for (index, member) in members
+                .iter()
+                .enumerate()
+                .filter(|(_, member)| member.of(object).0 == own.of(object).0)
+            {
+                let end = members.get(index + 1).map_or(member.value.end, |next| next.key.start);
+                self.replaced.push((parent.start + member.key.start..parent.start + end, 0..0));
+            }
+            return;
+        }
+    }
+
     /// The fields so far whose value was replaced by another.
     pub fn overwritten(&self) -> &[Field] {
         &self.overwritten
@@ -134,12 +160,17 @@ impl Splice {
             // A field inside one that was replaced is gone with it.
             if span.start >= copied {
                 out.extend_from_slice(&line[copied..span.start]);
-                out.extend_from_slice(&self.values[value]);
+                out.extend_from_slice(&self.values[value.clone()]);
                 copied = span.end;
+                if value.is_empty() && line[copied..].trim_ascii_start().starts_with(b"}") {
+                    // The last member was removed, and leaves the comma before it.
+                    out.truncate(out.trim_ascii_end().len());
+                    out.pop_if(|last| *last == b',');
+                }
             }
         }
         out.extend_from_slice(&line[copied..line.len() - 1]);
-        let comma = usize::from(!has_members(record.line));
+        let comma = usize::from(out.trim_ascii_end().ends_with(b"{"));
         out.extend_from_slice(self.appended.get(comma..).unwrap_or_default());
         out.extend_from_slice(b"}\n");
         self.values.clear();

@@ -87,7 +87,7 @@ fn headline(section: &Calibration<'_>, total: &CalibrationRow) -> String {
             } else {
                 String::new()
             };
-            format!("{states}, and is right {right} of the time.{rival}")
+            format!("{states}, and that comes true {right} of the time.{rival}")
         }
         Lang::Zh => {
             let rival = if useless {

@@ -9,6 +9,11 @@ pub fn block(block: &Block) -> String {
         Block::Lines(lines) => {
             lines.iter().map(|line| paragraph(line)).collect::<Vec<_>>().join("\n")
         }
+        Block::Item { title, details } => {
+            let details =
+                details.iter().map(|(label, text)| format!("- {label}: {}\n", escaped(text)));
+            format!("**{}**\n\n{}", escaped(title.trim()), details.collect::<String>())
+        }
         Block::Table(table) => piped(table),
     }
 }

@@ -3,6 +3,7 @@
 //! Users' text stays text: nothing in a page is obeyed by a terminal or read as markup.
 
 mod calibration;
+pub mod evidence;
 mod markdown;
 pub mod scoreboard;
 mod terminal;
@@ -14,6 +15,11 @@ pub enum Block {
     /// Sentences that each start on a new line.
     Lines(Vec<String>),
     Table(Table),
+    /// A line, with labelled texts under it.
+    Item {
+        title: String,
+        details: Vec<(String, String)>,
+    },
 }
 
 #[derive(Default)]

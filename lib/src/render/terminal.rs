@@ -23,19 +23,36 @@ pub fn block(block: &Block, width: Option<u16>) -> String {
                 "═".repeat(text.width().min(width.map_or(usize::MAX, usize::from)))
             )
         }
-        Block::Lines(lines) => lines.iter().map(|line| wrapped(&printable(line), width)).collect(),
+        Block::Lines(lines) => {
+            lines.iter().map(|line| wrapped(&printable(line), 2, width)).collect()
+        }
+        Block::Item { title, details } => {
+            let indent = 4 + details.iter().map(|(label, _)| label.width()).max().unwrap_or(0);
+            let detail = |(label, text): &(String, String)| {
+                wrapped(
+                    &format!(
+                        "  {label}{}{}",
+                        " ".repeat(indent - 2 - label.width()),
+                        printable(text)
+                    ),
+                    indent,
+                    width,
+                )
+            };
+            wrapped(&printable(title), 2, width) + &details.iter().map(detail).collect::<String>()
+        }
         Block::Table(table) => aligned(table, width),
     }
 }
 
 /// Breaks a line between words, and indents what follows.
-fn wrapped(line: &str, width: Option<u16>) -> String {
+fn wrapped(line: &str, indent: usize, width: Option<u16>) -> String {
     let (mut text, mut used) = (String::new(), 0);
     for word in line.split_inclusive([' ', '，', '。', '；']) {
         if used > 0 && width.is_some_and(|width| used + word.trim_end().width() > width.into()) {
             text.truncate(text.trim_end().len());
-            text += "\n  ";
-            used = 2;
+            text += &format!("\n{:indent$}", "");
+            used = indent;
         }
         text += word;
         used += word.width();

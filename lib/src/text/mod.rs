@@ -1,7 +1,16 @@
-//! Text as people type it: folding, number spellings and the wording of messages.
+//! Text as people type it: repair, folding with offsets, word lists, numbers, and which
+//! differences between two wordings are harmless.
 
+mod amounts;
+mod characters;
 pub mod fold;
+pub mod harmless;
 pub mod lexicon;
+mod markup;
 pub mod names;
 pub mod number;
 pub mod phrase;
+pub mod repair;
+pub mod tokens;
+mod typos;
+pub mod words;

@@ -13,11 +13,11 @@ use statements::Said;
 
 use super::{
     find::{Setting, Statement},
-    json::{self, Node, quoted},
+    json::{self, Node},
     notes::{Note, What},
     schema::{Form, KeyMatch, Labels, Object, Schema, TypeId},
 };
-use crate::text::phrase::shortened;
+use crate::{records::json::to_string as quoted, text::phrase::shortened};
 
 /// How much of a value a note repeats.
 const RAW_CHARS: usize = 200;

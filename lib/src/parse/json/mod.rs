@@ -12,7 +12,7 @@ use jiter::{Jiter, JiterResult, Peek};
 pub use lenient::{opens_json, read_lenient};
 
 use super::schema::Schema;
-use crate::records::json::{Json, pull};
+use crate::records::json::{Json, pull, to_string as quoted};
 
 /// Deeper values are not read.
 const DEEPEST: usize = 128;
@@ -213,9 +213,4 @@ impl<'a> Node<'a> {
             }
         }
     }
-}
-
-/// The text as a JSON string.
-pub fn quoted(text: &str) -> String {
-    serde_json::to_string(text).expect("any text can be written as JSON")
 }
