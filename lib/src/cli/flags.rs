@@ -90,7 +90,10 @@ impl std::str::FromStr for Rate {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let rate = crate::text::number::read(text).filter(|rate| (0.0..=1.0).contains(rate));
+        let rate = crate::text::number::read(text, None)
+            .ok()
+            .flatten()
+            .filter(|rate| (0.0..=1.0).contains(rate));
         rate.map(Self).ok_or("write a share from 0 to 1, such as 0.05")
     }
 }

@@ -218,7 +218,13 @@ impl Run {
         mut take: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<(Vec<S>, Account)> {
         let (sources, forgiving) = (input.sources.clone(), input.job.is_some());
-        let (options, columns) = (self.options.clone(), columns_only.then(|| fields.clone()));
+        let wanted = fields
+            .all()
+            .filter(|&field| fields.steps(field).len() == 1)
+            .map(|field| fields.name(field))
+            .collect();
+        let (options, columns) =
+            (ReadOptions { wanted, ..self.options.clone() }, columns_only.then(|| fields.clone()));
         let produce = move |feed: Feed<'_, (usize, Result<Piece>)>| {
             for (number, source) in input.sources.iter().enumerate() {
                 let pieces = &mut |piece| feed((number, Ok(piece)));

@@ -1,13 +1,14 @@
 //! One run of a filter: its files, and the account that it gives at the end.
 
 use std::{
-    fs,
     io::IsTerminal,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use anyhow::{Context, Result, bail};
+
+use same_file::Handle;
 
 use super::{
     Account, Input, InputFlags, OutputFlags, Status,
@@ -33,8 +34,8 @@ const NOTES_SHOWN: usize = 3;
 pub struct Run {
     pub options: ReadOptions,
     pub(super) console: Console,
-    /// The real paths of the files that the run will replace.
-    replaced: Vec<PathBuf>,
+    /// The existing files that the run writes: by a flag, or as its standard output.
+    replaced: Vec<Handle>,
     rejects: Option<Output>,
     bad_lines: u64,
     pub unreadable_files: u64,
@@ -52,11 +53,19 @@ impl Run {
         {
             bail!("-o and --rejects both name {}; give each its own file", output.display());
         }
-        let existing = |path: &&Path| fs::canonicalize(path).ok().filter(|real| real.is_file());
+        let existing = written
+            .iter()
+            .filter(|path| path.is_file())
+            .map(Handle::from_path)
+            .chain([Handle::stdout()])
+            .flatten();
+        let replaced = existing
+            .filter(|file| file.as_file().metadata().is_ok_and(|metadata| metadata.is_file()))
+            .collect();
         Ok(Self {
             options: flags.read_options(),
             console: Console::new(filter, flags.quiet),
-            replaced: written.iter().filter_map(existing).collect(),
+            replaced,
             rejects: flags.rejects.as_deref().map(|path| Output::create(Some(path))).transpose()?,
             bad_lines: 0,
             unreadable_files: 0,
@@ -67,7 +76,9 @@ impl Run {
 
     /// Whether the run will replace this file.
     pub fn replaces(&self, path: &Path) -> bool {
-        self.replaced.iter().any(|real| fs::canonicalize(path).is_ok_and(|path| path == *real))
+        !self.replaced.is_empty()
+            && path.is_file()
+            && Handle::from_path(path).is_ok_and(|file| self.replaced.contains(&file))
     }
 
     /// A file to read. Replacing it would lose whatever the run drops, so that is refused.

@@ -85,7 +85,8 @@ pub fn run(args: Args) -> Result<Status> {
     let quote = fields.needed(&args.quote, "name the quote's field with --quote");
     let source = args.source.as_ref().map(|path| fields.needed(path, "check --source"));
     let doc_id = fields.redirected("doc_id", args.doc_id.as_ref());
-    let [id, ingested, book] = ["id", "ingest.format", "ground"].map(|name| fields.named(name));
+    let (id, ingested, book) =
+        (fields.named("id"), fields.named("ingest.format"), fields.book("ground"));
     let field = Some(args.quote.to_string()).filter(|name| name != "quote");
     let each = |tally: &mut Tally, _, record: &Record<'_>, out: &mut Vec<u8>| {
         let own_id = || record.get(ingested).and_then(|_| record.value(id).key());

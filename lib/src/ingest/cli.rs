@@ -96,7 +96,7 @@ fn lift_parts(
     writer: &mut RecordWriter,
 ) -> Result<Account> {
     let mut fields = Fields::default();
-    let book = fields.named("ingest");
+    let book = fields.book("ingest");
     let lifted: Vec<_> =
         pattern.names().iter().map(|name| (name, fields.add(&FieldPath::key(name)))).collect();
     let each = |splice: &mut Splice, source: usize, record: &Record<'_>, out: &mut Vec<u8>| {

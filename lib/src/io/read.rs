@@ -34,6 +34,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// The array to read inside a JSON document.
     pub at: Option<FieldPath>,
+    /// The top-level fields that the filter reads, as its flags spell them.
+    pub wanted: Vec<String>,
     pub threads: usize,
 }
 

@@ -158,7 +158,8 @@ impl Args {
         };
         let aliases = self.aliases.as_ref().map(read).transpose()?.unwrap_or_default();
         Ok(Editor {
-            book: plan.fields.named("normalize"),
+            book: plan.fields.book("normalize"),
+            reason: plan.fields.named("normalize.reason"),
             targets: plan.targets,
             aliases,
             screen,

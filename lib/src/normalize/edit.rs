@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::aliases::Aliases;
 use crate::{
     records::{
-        fields::Field,
+        fields::{BookField, Field},
         json::{Json, Kind, to_string},
         scan::Record,
         splice::Splice,
@@ -24,10 +24,12 @@ pub enum Exclusion {
     MatchesExcluded,
     /// A later record has the same key.
     Superseded,
+    /// Something else excluded it, for a reason of its own.
+    Earlier,
 }
 
 /// The `normalize` object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum Book {
     Ok,
@@ -87,7 +89,9 @@ pub struct Editor {
     /// The places among the targets of `text`, where it is screened, and of the keys of `--last-by`.
     pub screened: Option<usize>,
     pub keys: Vec<usize>,
-    pub book: Field,
+    pub book: BookField,
+    /// The reason in an earlier run's bookkeeping.
+    pub reason: Field,
 }
 
 /// What became of a record.
@@ -132,10 +136,13 @@ impl Editor {
             }
         }
         // What an earlier pass screened out stays out.
-        let earlier = record.get(self.book).and_then(|book| serde_json::from_str(book.0).ok());
-        let book = match (earlier, exclusion) {
-            (Some(Book::Excluded { reason }), _) | (_, Some(reason)) => Book::Excluded { reason },
-            _ if changed || earlier == Some(Book::Repaired) => Book::Repaired,
+        let earlier = record.value(self.book.status);
+        let reason = (earlier.0 == "\"excluded\"").then(|| {
+            serde_json::from_str(record.value(self.reason).0).unwrap_or(Exclusion::Earlier)
+        });
+        let book = match reason.or(exclusion) {
+            Some(reason) => Book::Excluded { reason },
+            _ if changed || earlier.0 == "\"repaired\"" => Book::Repaired,
             _ => Book::Ok,
         };
         let competes = !key.is_empty()

@@ -35,7 +35,7 @@ pub fn write(spooled: &Spooled, writer: &mut RecordWriter) -> Result<[u64; 2]> {
         Ok(())
     })?;
     let mut fields = Fields::default();
-    let book = fields.named("normalize");
+    let book = fields.book("normalize");
     let (mut scanner, mut splice, mut superseded) =
         (Scanner::new(&fields), Splice::default(), [0; 2]);
     spooled.each(|lines| {

@@ -90,7 +90,7 @@ pub fn run(args: Args) -> Result<Status> {
         None => vec![fields.named("reply"), fields.named("text")],
     };
     fields.need(&answers, "name the answer's field with --field");
-    let (book, finish_reason) = (fields.named("parse"), fields.named("ask.finish_reason"));
+    let (book, finish_reason) = (fields.book("parse"), fields.named("ask.finish_reason"));
     let target = args.target(&schema, &mut fields)?;
     let each = |tally: &mut Tally, _, record: &Record<'_>, out: &mut Vec<u8>| {
         // A null reply is a failed call. The text beside it is the prompt's document, not an answer.

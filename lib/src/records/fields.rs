@@ -15,6 +15,13 @@ const NAMES_LISTED: usize = 40;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Field(pub(super) usize);
 
+/// A filter's bookkeeping object, and the status in it.
+#[derive(Clone, Copy, Debug)]
+pub struct BookField {
+    pub object: Field,
+    pub status: Field,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Node {
     pub steps: Vec<String>,
@@ -70,6 +77,11 @@ impl Fields {
     /// Declares a field under the name that the product gives it.
     pub fn named(&mut self, path: &str) -> Field {
         self.add(&FieldPath::dotted(path))
+    }
+
+    /// Declares a filter's bookkeeping.
+    pub fn book(&mut self, name: &str) -> BookField {
+        BookField { object: self.named(name), status: self.named(&format!("{name}.status")) }
     }
 
     /// Declares a field that some record must have.

@@ -7,6 +7,8 @@ use indexmap::IndexMap;
 use jiter::{Jiter, JiterResult, NumberFloat};
 use serde::Serialize;
 
+use crate::text::number::{self, Ambiguous, DecimalMark};
+
 /// One valid JSON value, exactly as it was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Json<'a>(pub &'a str);
@@ -70,8 +72,8 @@ impl<'a> Json<'a> {
     }
 
     /// A number, also one written as text such as `"1,234.5"`.
-    pub fn spelled_number(self) -> Option<f64> {
-        self.text().map_or_else(|| self.number(), |text| crate::text::number::read(&text))
+    pub fn spelled_number(self, mark: Option<DecimalMark>) -> Result<Option<f64>, Ambiguous> {
+        self.text().map_or_else(|| Ok(self.number()), |text| number::read(&text, mark))
     }
 
     /// The text by which keys and labels compare. `None` for null.
@@ -81,8 +83,8 @@ impl<'a> Json<'a> {
     pub fn key(self) -> Option<Cow<'a, str>> {
         match self.kind() {
             Kind::Null => None,
-            Kind::Number if self.0.contains('.') && !self.0.contains(['e', 'E']) => {
-                Some(self.0.trim_end_matches('0').trim_end_matches('.').into())
+            Kind::Number if let Some(whole) = self.0.trim_end_matches('0').strip_suffix('.') => {
+                Some(whole.into())
             }
             _ => Some(self.shown()),
         }

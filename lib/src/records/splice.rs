@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{
-    fields::Field,
+    fields::{BookField, Field},
     json::{self, Json, Kind},
     scan::Record,
 };
@@ -76,27 +76,29 @@ impl Splice {
 
     /// Takes a field out of the record, each time that its key stands there.
     pub fn remove(&mut self, record: &Record<'_>, field: Field) {
-        let Some(span) = record.span(field) else { return };
+        let (node, name) = (&record.fields.nodes[field.0], record.fields.name(field));
         // A flattened record has the whole path as one key at its top.
-        let parents =
-            [record.span(Field(record.fields.nodes[field.0].parent)), Some(0..record.line.len())];
-        for parent in parents.into_iter().flatten() {
-            let object = &record.line[parent.clone()];
-            let members = Json(object).member_spans();
-            let Some(own) =
-                members.iter().find(|member| parent.start + member.value.start == span.start)
-            else {
-                continue;
-            };
-            for (index, member) in members
-                .iter()
-                .enumerate()
-                .filter(|(_, member)| member.of(object).0 == own.of(object).0)
-            {
-                let end = members.get(index + 1).map_or(member.value.end, |next| next.key.start);
-                self.replaced.push((parent.start + member.key.start..parent.start + end, 0..0));
-            }
-            return;
+        self.remove_members(record, 0..record.line.len(), |key| key == name);
+        if let Some(parent) = record.span(Field(node.parent)).filter(|_| node.parent != 0) {
+            self.remove_members(record, parent, |key| {
+                node.steps.last().is_some_and(|last| last == key)
+            });
+        }
+    }
+
+    fn remove_members(
+        &mut self,
+        record: &Record<'_>,
+        object: Range<usize>,
+        unwanted: impl Fn(&str) -> bool,
+    ) {
+        let (text, offset) = (&record.line[object.clone()], object.start);
+        let members = Json(text).member_spans();
+        for (index, member) in
+            members.iter().enumerate().filter(|(_, member)| unwanted(&member.of(text).0))
+        {
+            let end = members.get(index + 1).map_or(member.value.end, |next| next.key.start);
+            self.replaced.push((offset + member.key.start..offset + end, 0..0));
         }
     }
 
@@ -111,12 +113,15 @@ impl Splice {
     pub fn write_with_book(
         &mut self,
         record: &Record<'_>,
-        field: Field,
+        field: BookField,
         book: &impl Serialize,
         out: &mut Vec<u8>,
     ) {
+        if record.get(field.object).is_none() && record.get(field.status).is_some() {
+            self.remove_flattened(record, &record.fields.name(field.object));
+        }
         let was = self.was(record, field);
-        self.set_with(record, field, |out| {
+        self.set_with(record, field.object, |out| {
             json::write(out, book);
             if !was.is_empty() {
                 out.pop();
@@ -129,15 +134,24 @@ impl Splice {
         self.write(record, out);
     }
 
+    /// Takes out an earlier run's bookkeeping that a CSV file has turned into dotted keys.
+    fn remove_flattened(&mut self, record: &Record<'_>, book: &str) {
+        let is_stale = |key: &str| {
+            key.strip_prefix(book)
+                .is_some_and(|rest| rest.starts_with('.') && !rest.starts_with(".was."))
+        };
+        self.remove_members(record, 0..record.line.len(), is_stale);
+    }
+
     /// The members of `was`, each followed by a comma.
-    fn was(&mut self, record: &Record<'_>, book: Field) -> Vec<u8> {
+    fn was(&mut self, record: &Record<'_>, book: BookField) -> Vec<u8> {
         let mut kept = Vec::new();
-        match record.value(book) {
+        match record.value(book.object) {
             old if old.is_null() => {}
-            old if old.get("status").is_some() => {
+            old if record.get(book.status).is_some() => {
                 kept.extend(old.get("was").into_iter().flat_map(Json::members))
             }
-            _ => self.overwritten.push(book),
+            _ => self.overwritten.push(book.object),
         }
         for &field in &self.overwritten {
             let name = record.fields.name(field);

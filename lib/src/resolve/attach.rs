@@ -16,13 +16,14 @@ use crate::{
     domain::{DateOrder, Day, Direction, Horizon, Label, RESOLVE_FIELDS, ResolveStatus},
     io::output::RecordWriter,
     records::{
-        fields::{Field, Fields},
+        fields::{BookField, Field, Fields},
         json::{self, Json},
         scan::Record,
         splice::Splice,
     },
     text::{
         fold::caseless,
+        number::DecimalMark,
         phrase::{counted, excerpt, grouped, listed},
     },
 };
@@ -42,6 +43,7 @@ pub struct Terms<'a> {
     pub cutoffs: Option<Exceptions<Day>>,
     pub currency: Option<String>,
     pub date_order: Option<DateOrder>,
+    pub decimal: Option<DecimalMark>,
     pub benchmark: Option<&'a Series>,
 }
 
@@ -142,7 +144,7 @@ struct Tally {
 struct Resolver<'a> {
     read: &'a VerdictFields,
     written: [Field; RESOLVE_FIELDS.len()],
-    book: Field,
+    book: BookField,
     terms: &'a Terms<'a>,
     market: &'a Market,
 }
@@ -158,7 +160,7 @@ pub fn attach(
     writer: &mut RecordWriter,
 ) -> Result<(Account, String)> {
     let written = RESOLVE_FIELDS.map(|name| fields.named(name));
-    let resolver = Resolver { read, written, book: fields.named("resolve"), terms, market };
+    let resolver = Resolver { read, written, book: fields.book("resolve"), terms, market };
     let each = |tally: &mut Tally, source, record: &Record<'_>, out: &mut Vec<u8>| {
         resolver.resolve(record, source, tally, out);
         Ok(())
@@ -190,7 +192,7 @@ impl<'a> Resolver<'a> {
         }
         // A record from an earlier run stands for one horizon, and has a twin for each other one.
         let earlier = record
-            .get(self.book)
+            .get(self.book.status)
             .and_then(|_| record.value(self.written[0]).key()?.parse::<Horizon>().ok());
         let own = |(horizon, _): &&(Horizon, f64)| {
             earlier.as_ref().is_some_and(|earlier| earlier.days == horizon.days)
@@ -230,7 +232,8 @@ impl<'a> Resolver<'a> {
             .ok_or(Reason::BadDate)
             .and_then(|date| terms.rules.open(date, series))
             .and_then(|opening| {
-                let Some(recorded) = record.get(read.recorded_at).filter(|value| !value.is_null())
+                let Some(recorded) =
+                    record.get(read.recorded_at).filter(|value| !value.shown().trim().is_empty())
                 else {
                     return Ok(opening);
                 };
@@ -254,8 +257,12 @@ impl<'a> Resolver<'a> {
     }
 
     fn stake(&self, record: &Record<'_>, asset: &str) -> Option<(f64, f64, f64)> {
-        let size =
-            record.get(self.read.amount)?.spelled_number().filter(|&amount| amount != 0.0)?.abs();
+        let size = record
+            .get(self.read.amount)?
+            .spelled_number(self.terms.decimal)
+            .ok()?
+            .filter(|&amount| amount != 0.0)?
+            .abs();
         let side =
             *self.terms.sides.of_label.get(&*caseless(&record.value(self.read.verdict).key()?))?;
         let foreign = self.terms.currency.as_ref().is_some_and(|wanted| {

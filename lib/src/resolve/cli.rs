@@ -119,7 +119,9 @@ impl std::str::FromStr for Size {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        crate::text::number::read(text)
+        crate::text::number::read(text, None)
+            .ok()
+            .flatten()
             .filter(|size| *size >= 0.0)
             .map(Self)
             .ok_or("write a number that is 0 or more")
@@ -172,6 +174,11 @@ impl PriceFlags {
                 );
             }
         }
+        if self.flat_band.as_ref().is_some_and(|bands| {
+            bands.has_patterns() && !horizons.iter().any(|horizon| bands.names(&horizon.spelling))
+        }) {
+            bail!("no pattern of --flat-band matches a horizon; spell it as in --horizon");
+        }
         let band = |horizon: &Horizon| {
             let stated = self.flat_band.as_ref().and_then(|bands| bands.get(&horizon.spelling));
             (horizon.clone(), stated.map_or(0.01 * f64::from(horizon.days).sqrt(), |size| size.0))
@@ -184,6 +191,7 @@ impl PriceFlags {
             cutoffs: self.cutoff.clone(),
             currency: self.currency.clone(),
             date_order: run.options.date_order,
+            decimal: run.options.decimal,
             benchmark: None,
         })
     }

@@ -17,6 +17,11 @@ impl<T: Copy> Exceptions<T> {
         matching.map(|&(_, value)| value).or(self.default)
     }
 
+    /// Whether some pattern matches.
+    pub fn names(&self, name: &str) -> bool {
+        self.patterns.iter().any(|(pattern, _)| pattern.is_match(name))
+    }
+
     pub fn has_patterns(&self) -> bool {
         !self.patterns.is_empty()
     }

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::{
     cli::{Account, Input, Run},
-    domain::{FieldPath, ResolveStatus},
+    domain::{DateOrder, FieldPath, ResolveStatus, WrittenDate},
     io::{output::RecordWriter, source::Source},
     records::{
         fields::{Field, Fields},
@@ -55,8 +55,22 @@ fn declare(keys: &[FieldPath], fields: &mut Fields) -> Vec<Field> {
     keys.iter().map(|key| fields.needed(key, "check --key")).collect()
 }
 
+/// A table's dates have become ISO, so a date is one key however it is spelled.
 fn key_of(record: &Record<'_>, keys: &[Field]) -> Option<Vec<String>> {
-    keys.iter().map(|&key| record.value(key).key().map(String::from)).collect()
+    let text = |&key: &Field| {
+        let (text, mut iso) = (record.value(key).key()?, Vec::new());
+        let date = WrittenDate::parse(&text).filter(|date| date.only_day().is_some());
+        date.and_then(|date| {
+            DateOrder::ALL.into_iter().find_map(|order| date.write(order, &mut iso))
+        });
+        Some(
+            String::from_utf8(iso)
+                .ok()
+                .filter(|iso| !iso.is_empty())
+                .unwrap_or_else(|| text.into()),
+        )
+    };
+    keys.iter().map(text).collect()
 }
 
 /// Copies the matching row's fields into each record. Returns what was read and the summary's details.
@@ -69,7 +83,7 @@ pub fn join(
 ) -> Result<(Account, String)> {
     let mut fields = Fields::default();
     let (book, truth, key_fields) =
-        (fields.named("resolve"), fields.named("truth"), declare(keys, &mut fields));
+        (fields.book("resolve"), fields.named("truth"), declare(keys, &mut fields));
     let outcomes = load(run, table, keys, &mut fields)?;
     let each = |tally: &mut Tally, _, record: &Record<'_>, out: &mut Vec<u8>| {
         let splice = &mut tally.splice;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{
     market::{Close, Market, Series, asset_key},
-    price_rows::{Origin, Quote, Sheet},
+    price_rows::{ADJUSTED, Origin, Quote, Sheet},
 };
 use crate::{
     cli::{Input, Run},
@@ -93,6 +93,9 @@ struct History {
     table: usize,
     /// The asset as the file spells it.
     name: String,
+    origin: Origin,
+    /// The day of its last close, also one that `--as-of` ignores.
+    reaches: Option<Day>,
     quotes: Vec<Quote>,
 }
 
@@ -100,10 +103,10 @@ struct History {
 pub fn load(tables: &[Table], as_of: Option<Day>, run: &mut Run) -> Result<Market> {
     let input =
         Input::new(tables.iter().map(|table| Arc::clone(&table.source)).collect(), Vec::new());
-    let order = run.options.date_order;
+    let options = run.options.clone();
     let each =
         |sheets: &mut BTreeMap<usize, Sheet>, table, record: &Record<'_>, _: &mut Vec<u8>| {
-            sheets.entry(table).or_default().add(record, order)
+            sheets.entry(table).or_default().add(record, &options)
         };
     let (threads, _) =
         run.each_record(input, Fields::default(), BTreeMap::new, each, |_| Ok(()))?;
@@ -118,6 +121,7 @@ pub fn load(tables: &[Table], as_of: Option<Day>, run: &mut Run) -> Result<Marke
         for (asset, mut history) in
             histories(table, &tables[table], sheets).map_err(|error| run.with_notes(error))?
         {
+            history.reaches = history.quotes.iter().map(|quote| quote.day).max();
             history.quotes.retain(|quote| as_of.is_none_or(|as_of| quote.day <= as_of));
             history.put_in_order(&tables[table])?;
             assets.entry(asset).or_default().push(history);
@@ -154,16 +158,21 @@ fn histories(index: usize, table: &Table, sheets: Vec<Sheet>) -> Result<BTreeMap
         found.extend(wanted.map(|(origin, quotes)| (origin, name.clone(), quotes)));
     }
     found.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-    let mut best: BTreeMap<String, (Origin, History)> = BTreeMap::new();
+    let mut best: BTreeMap<String, History> = BTreeMap::new();
     for (origin, name, mut quotes) in found {
         let key = asset_key(&name).into_owned();
-        let (chosen, history) =
-            best.entry(key).or_insert((origin, History { table: index, name, quotes: Vec::new() }));
-        if *chosen == origin {
+        let history = best.entry(key).or_insert(History {
+            table: index,
+            name,
+            origin,
+            reaches: None,
+            quotes: Vec::new(),
+        });
+        if history.origin == origin {
             history.quotes.append(&mut quotes);
         }
     }
-    Ok(best.into_iter().map(|(asset, (_, history))| (asset, history)).collect())
+    Ok(best)
 }
 
 impl History {
@@ -199,10 +208,15 @@ fn combine(mut histories: Vec<History>, tables: &[Table], run: &mut Run) -> Seri
     let disagree = |[a, b]: &[Quote; 2]| {
         a.day == b.day && (a.price - b.price).abs() > SAME_CLOSE * a.price.abs()
     };
-    if quotes.array_windows().any(disagree) {
-        histories.sort_by_key(|history| {
-            (history.quotes.last().map(|quote| quote.day), history.quotes.len())
-        });
+    // With no day in common, nothing shows that adjusted closes continue unadjusted ones.
+    let adjusted = histories
+        .iter()
+        .filter(|history| matches!(history.origin, Origin::Column(..ADJUSTED)))
+        .count();
+    let unproven = (1..histories.len()).contains(&adjusted)
+        && quotes.array_windows().all(|[a, b]| a.day != b.day);
+    if unproven || quotes.array_windows().any(disagree) {
+        histories.sort_by_key(|history| (history.reaches, history.quotes.len()));
         if let Some(latest) = histories.pop() {
             run.note(format!(
                 "files disagree about {}, so only {} is used",

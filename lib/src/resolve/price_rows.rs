@@ -3,14 +3,26 @@
 use foldhash::HashMap;
 
 use crate::{
-    domain::{DateOrder, Day},
+    domain::Day,
+    io::read::ReadOptions,
     records::{json::Json, scan::Record},
     text::{fold::field_name, phrase::excerpt},
 };
 
 /// The names that each column goes by, the preferred one first.
-const DATE: [&str; 8] =
-    ["date", "trade_date", "日期", "交易日期", "observation_date", "datetime", "timestamp", "day"];
+const DATE: [&str; 10] = [
+    "date",
+    "trade_date",
+    "日期",
+    "交易日期",
+    "observation_date",
+    "datetime",
+    "timestamp",
+    // A data frame's index that was saved without a name.
+    "column_1",
+    "unnamed:_0",
+    "__index_level_0__",
+];
 const ASSET: [&str; 8] =
     ["asset", "symbol", "ticker", "ts_code", "code", "代码", "股票代码", "证券代码"];
 const PRICE: [&str; 9] = [
@@ -24,6 +36,8 @@ const PRICE: [&str; 9] = [
     "收盘价",
     "price",
 ];
+/// How many of those are adjusted for splits and dividends.
+pub const ADJUSTED: usize = 3;
 /// Columns that show a table to be about one asset, so that its others are no assets either.
 const DETAIL: [&str; 4] = ["open", "high", "low", "volume"];
 
@@ -47,6 +61,16 @@ impl Role {
             .or(among(&DETAIL).map(|_| Self::Detail))
             .unwrap_or(Self::Other)
     }
+}
+
+/// For a heading such as `('Close', 'MSFT')`, as pandas saves yfinance's columns in Parquet: the
+/// place among the price columns and the asset, if it is a close.
+fn ticker_pair(heading: &str) -> Option<Option<(usize, &str)>> {
+    let (first, second) = heading.strip_prefix("('")?.strip_suffix("')")?.split_once("', '")?;
+    let as_close = |(name, asset)| {
+        if let Role::Price(rank) = Role::of(name) { Some((rank, asset)) } else { None }
+    };
+    Some([(first, second), (second, first)].into_iter().find_map(as_close))
 }
 
 /// A close, and the line that gave it.
@@ -76,7 +100,7 @@ pub struct Sheet {
 
 impl Sheet {
     /// Takes a row's closes. A close that cannot be placed makes the row a bad line.
-    pub fn add(&mut self, record: &Record<'_>, order: Option<DateOrder>) -> Result<(), String> {
+    pub fn add(&mut self, record: &Record<'_>, options: &ReadOptions) -> Result<(), String> {
         let (mut date, mut asset) = ((usize::MAX, None), (usize::MAX, None));
         let mut prices = smallvec::SmallVec::<[(usize, Json<'_>); 4]>::new();
         let mut detailed = false;
@@ -90,7 +114,7 @@ impl Sheet {
         }
         // A table without dates is refused as a whole, not line by line.
         let Some(date) = date.1.map(|date| date.key().unwrap_or_default()) else { return Ok(()) };
-        let day = Day::read(&date, order);
+        let day = Day::read(&date, options.date_order);
         let quote = |price| {
             let day = day.ok_or_else(|| {
                 let cause = Day::doubt(&date)
@@ -99,18 +123,27 @@ impl Sheet {
             })?;
             Ok::<_, String>(Quote { day, line: record.place as u32, price })
         };
+        let number = |value: Json<'_>| {
+            let way_out = "may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma";
+            value
+                .spelled_number(options.decimal)
+                .map_err(|_| format!("the price {} {way_out}", excerpt(&value.shown())))
+        };
         if prices.is_empty() && asset.1.is_none() && !(detailed && self.has_details()) {
             for (heading, value) in record.members() {
-                if let (Role::Other | Role::Detail, Some(price)) =
-                    (self.role(&heading), value.spelled_number())
-                {
-                    self.push(&heading, Origin::Wide, quote(price)?);
+                let (asset, origin) = match (self.role(&heading), ticker_pair(&heading)) {
+                    (Role::Other, Some(None)) => continue,
+                    (Role::Other, Some(Some((rank, asset)))) => (asset, Origin::Column(rank)),
+                    (Role::Other | Role::Detail, None) => (&*heading, Origin::Wide),
+                    _ => continue,
+                };
+                if let Some(price) = number(value)? {
+                    self.push(asset, origin, quote(price)?);
                 }
             }
         }
-        for (rank, price) in
-            prices.into_iter().filter_map(|(rank, value)| Some((rank, value.spelled_number()?)))
-        {
+        for (rank, value) in prices {
+            let Some(price) = number(value)? else { continue };
             let quote = quote(price)?;
             match asset.1 {
                 None => self.push("", Origin::Column(rank), quote),

@@ -129,6 +129,9 @@ pub fn run(mut args: Args) -> Result<Status> {
     let (censuses, account) =
         run.each_batch(input, declared.fields, declared.columns, start, Census::add)?;
     let (scores, reports) = Scores::new(censuses, &coding, &account.seen)?;
+    if let Some(label) = coding.unheld_positive() {
+        run.warn(&format!("no truth holds {label}, so the event never happened; check --positive"));
+    }
     scores.warnings().iter().for_each(|warning| run.warn(warning));
 
     match format.unwrap_or(if output.is_terminal() { Format::Table } else { Format::Ndjson }) {

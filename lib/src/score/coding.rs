@@ -80,8 +80,8 @@ pub struct Coding {
     /// The first, in order of text, of the dates that could not be read.
     unreadable_dates: Arc<Mutex<BTreeSet<String>>>,
     positive: Option<Label>,
-    /// `resolve`, where `--verdict` names a field that it writes.
-    conflict: Option<(Field, String)>,
+    /// A field whose presence shows that `resolve` wrote the verdict, and the verdict's name.
+    conflict: (Field, String),
     pub reads_verdicts: bool,
     pub clustered: bool,
 }
@@ -280,10 +280,23 @@ impl Coding {
 
     /// Fails when the verdict turned out to be something that `resolve` wrote.
     pub fn check_for_leak(&self, seen: &Seen) -> Result<()> {
-        match &self.conflict {
-            Some((resolve, name)) if seen.has(*resolve) => Err(leak_error(name)),
-            _ => Ok(()),
-        }
+        if seen.has(self.conflict.0) { Err(leak_error(&self.conflict.1)) } else { Ok(()) }
+    }
+
+    /// The label of `--positive`, where no truth holds it.
+    pub fn unheld_positive(&self) -> Option<&str> {
+        let outcomes = self.outcomes.values();
+        let events = || {
+            outcomes
+                .iter()
+                .flatten()
+                .filter(|outcome| outcome.truth != 0)
+                .map(|outcome| outcome.event)
+        };
+        self.positive
+            .as_ref()
+            .map(Label::as_str)
+            .filter(|_| events().next().is_some() && events().all(|event| event == Some(false)))
     }
 
     /// What the codes of the outcome columns amount to.
@@ -350,18 +363,20 @@ fn leak(
     fields: &mut Fields,
     verdict: Field,
     truth: Field,
-) -> Result<Option<(Field, String)>> {
+) -> Result<(Field, String)> {
     let (name, steps) = (fields.name(verdict), fields.steps(verdict));
     let written = RESOLVE_FIELDS.contains(&steps[0].as_str())
         || steps[0] == "resolve" && !name.starts_with("resolve.was.");
     if steps.starts_with(fields.steps(truth)) || written && settings.truth.is_none() {
         return Err(leak_error(&name));
     }
-    Ok(written.then(|| (fields.named("resolve"), name)))
+    // `--outcomes` writes whatever columns its table has, and keeps what they replace.
+    let witness = if written { "resolve".into() } else { format!("resolve.was.{name}") };
+    Ok((fields.named(&witness), name))
 }
 
 fn leak_error(name: &str) -> anyhow::Error {
     anyhow::anyhow!(
-        "--verdict {name} names an outcome, which would score the truth against itself; name the model's answer"
+        "`{name}` holds an outcome, which would be scored against itself; point --verdict at the model's answer"
     )
 }

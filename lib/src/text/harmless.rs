@@ -226,14 +226,18 @@ pub fn steps(left: At<'_>, right: At<'_>) -> SmallVec<[Step; 4]> {
             || WORDING.months.contains_key(at.word()))
             && !(at.1 > 0 && at.continues_number() && At(at.0, at.1 - 1).is_numeral())
     };
+    // In digits, `3.10` may be another version than `3.1`, and `1,05` is not `1,5`.
+    let in_digits = left.kind() == Some(Kind::Number) && right.kind() == Some(Kind::Number);
+    let lacks_zero = |x: &str, y: &str| x.starts_with('.') && y.strip_prefix('0') == Some(x);
+    let is_respelled = |step: &Step| {
+        !in_digits || step.left + step.right > 2 || lacks_zero(a, b) || lacks_zero(b, a)
+    };
     if may_open_amount(left) && may_open_amount(right) {
-        for (amount, a) in amounts(left.0, left.1) {
+        for (amount, after) in amounts(left.0, left.1) {
             let equal = amounts(right.0, right.1).filter(|(other, _)| *other == amount);
-            steps.extend(equal.map(|(_, b)| Step {
-                left: a - left.1,
-                right: b - right.1,
-                cost: 1,
-            }));
+            let equal =
+                equal.map(|(_, end)| Step { left: after - left.1, right: end - right.1, cost: 1 });
+            steps.extend(equal.filter(is_respelled));
         }
     }
     steps

@@ -35,6 +35,7 @@ pub fn is_letter(c: char) -> bool {
 fn folded(c: char) -> char {
     match narrow(c) {
         '’' => '\'',
+        '−' => '-',
         c if c.is_ascii() => c.to_ascii_lowercase(),
         c => c.to_lowercase().next().unwrap_or(c),
     }

@@ -6,7 +6,7 @@ mod characters;
 pub mod fold;
 pub mod harmless;
 pub mod lexicon;
-mod markup;
+pub mod markup;
 pub mod names;
 pub mod number;
 pub mod phrase;

@@ -152,16 +152,37 @@ impl<'a> Spelled<'a> {
     }
 }
 
+/// A text is a number, but its decimal mark could as well be a thousands mark.
+#[derive(Clone, Copy, Debug)]
+pub struct Ambiguous;
+
 /// A number that stands alone as text, with no column to settle its decimal mark.
-pub fn read(text: &str) -> Option<f64> {
+///
+/// `1.250` and `$1,250` have a point for it, as programs and dollars do.
+pub fn read(text: &str, stated: Option<DecimalMark>) -> Result<Option<f64>, Ambiguous> {
     let text = narrowed(text);
-    let number = Spelled::parse(text.trim())?;
-    number.value(number.lone_mark())
+    let Some(number) = Spelled::parse(text.trim()) else { return Ok(None) };
+    let has_point = text.trim_start_matches(['-', '(', ' ']).starts_with(['$', '£', '¥', '￥'])
+        || number.currency.is_none() && !text.contains(',');
+    match [DecimalMark::Point, DecimalMark::Comma].map(|mark| number.value(mark)) {
+        [Some(a), Some(b)] if a != b && stated.is_none() && !has_point => Err(Ambiguous),
+        [point, comma] => {
+            Ok(if stated == Some(DecimalMark::Comma) { comma.or(point) } else { point.or(comma) })
+        }
+    }
 }
 
 /// Whether the digits name something instead of counting it: `000001`, or a long id.
 pub fn is_code(text: &str) -> bool {
     (text.len() > LONGEST_INTEGER || text.len() > 1 && text.starts_with('0')) && is_digits(text)
+}
+
+/// Whether the text is digits with an optional minus and fraction, as JSON has them.
+pub fn is_plain_decimal(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "0"));
+    [whole, fraction].iter().all(|part| !part.is_empty() && is_digits(part))
+        && (whole.len() == 1 || !whole.starts_with('0'))
 }
 
 /// Whether the character is a currency sign.

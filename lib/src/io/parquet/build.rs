@@ -34,6 +34,7 @@ impl Layout {
             // Other readers refuse a file with no column.
             shape.form = Form::Json;
         }
+        shape.narrow();
         let mut footer = Footer::default();
         let some_have_both = describe(&mut shape, "", &mut footer);
         match &shape.form {

@@ -7,6 +7,7 @@ use crate::records::json::{Json, Kind, index_of, mask_half_pairs};
 
 /// An object with more keys is a dictionary, not a set of columns.
 const MOST_KEYS: usize = 1000;
+const MOST_COLUMNS: usize = 2000;
 /// Other readers refuse schemas much deeper than this.
 const DEEPEST: usize = 16;
 /// Doubles hold every integer up to here.
@@ -67,17 +68,39 @@ impl Shape {
     fn add_members(&mut self, object: Json<'_>, depth: usize) {
         let Form::Object(fields) = &mut self.form else { return };
         for (position, (key, value)) in object.members().enumerate() {
-            let index = index_of(fields, position, &key);
+            let (index, is_nameless) = (index_of(fields, position, &key), key.is_empty());
             let index =
                 index.unwrap_or_else(|| fields.insert_full(key.into_owned(), Self::default()).0);
             let field = &mut fields[index];
             field.add(value, depth + 1);
             field.count -=
                 u64::from(std::mem::replace(&mut field.last_parent, self.count) == self.count);
-            if fields.len() > MOST_KEYS {
+            // DuckDB cannot read a nested field without a name.
+            if fields.len() > MOST_KEYS || depth > 0 && is_nameless {
                 self.form = Form::Json;
                 return;
             }
+        }
+    }
+
+    fn columns(&self) -> usize {
+        match &self.form {
+            Form::List(items) => items.columns(),
+            Form::Object(fields) => fields.values().map(Self::columns).sum::<usize>().max(1),
+            _ => 1,
+        }
+    }
+
+    /// Makes the widest fields JSON text until the columns are few enough. Each takes memory for
+    /// every row, however sparse it is.
+    pub fn narrow(&mut self) {
+        let mut columns = self.columns();
+        let Form::Object(fields) = &mut self.form else { return };
+        let mut widths: Vec<_> =
+            fields.values_mut().map(|field| (field.columns(), field)).collect();
+        widths.sort_by_key(|(width, _)| *width);
+        while let Some((width, field)) = widths.pop().filter(|_| columns > MOST_COLUMNS) {
+            (field.form, columns) = (Form::Json, columns + 1 - width);
         }
     }
 

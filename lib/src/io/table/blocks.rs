@@ -52,6 +52,11 @@ impl Row {
         self.cells.get(column).map_or("", trimmed)
     }
 
+    /// Whether it reads like a sentence with a comma in it.
+    pub fn has_space_after_delimiter(&self) -> bool {
+        self.cells.get(1).is_some_and(|cell| cell.starts_with(' '))
+    }
+
     /// How many columns the row reaches with its last filled cell.
     pub fn extent(&self) -> usize {
         self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)

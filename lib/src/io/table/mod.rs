@@ -15,7 +15,7 @@ use anyhow::Result;
 
 use self::{
     blocks::{Block, Blocks},
-    header::Header,
+    header::{Dialect, Header},
     render::Renderer,
     typing::Evidence,
 };
@@ -49,23 +49,28 @@ pub fn read_delimited(
             copy.as_ref().map_or_else(|| source.open(), |copy| Stream::new(Box::new(copy.at(0))));
         Ok(decode::utf8(stream?, options.encoding))
     };
-    read(open, None, options, feed)
+    read(open, Dialect::default(), options, feed)
 }
 
 /// Reads one sheet of an xlsx file.
 pub fn read_workbook(file: File, options: &ReadOptions, feed: Feed<'_, Piece>) -> Result<()> {
     let sheet = workbook::sheet_as_csv(file, options.sheet.as_deref())?;
     sheet.note.map_or(Ok(()), |note| feed(Piece::Note(note)))?;
-    read(|| Ok(Box::new(sheet.csv.at(0))), Some(b','), options, feed)
+    read(
+        || Ok(Box::new(sheet.csv.at(0))),
+        Dialect { delimiter: Some(b','), least_width: sheet.width },
+        options,
+        feed,
+    )
 }
 
 fn read(
     open: impl Fn() -> Result<Text>,
-    delimiter: Option<u8>,
+    dialect: Dialect,
     options: &ReadOptions,
     feed: Feed<'_, Piece>,
 ) -> Result<()> {
-    let Some(header) = Header::find(open()?, delimiter)? else { return Ok(()) };
+    let Some(header) = Header::find(open()?, dialect)? else { return Ok(()) };
     let evidence = gather(&header, Blocks::new(open()?, header.delimiter), options.threads)?;
     if header.titles > 0 {
         feed(Piece::Note(format!("skipped {} above the header", counted(header.titles, "row"))))?;

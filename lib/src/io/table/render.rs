@@ -45,14 +45,32 @@ impl Renderer {
     pub fn new(header: Header, evidence: &[Evidence], options: &ReadOptions) -> Result<Self> {
         let mark = file_mark(evidence);
         // Keyed by the ticker, which is empty for the shared columns.
-        let mut groups: IndexMap<&str, (Vec<Column>, Names)> =
-            IndexMap::from([("", Default::default())]);
+        let mut groups: IndexMap<String, (Vec<Column>, Names)> =
+            IndexMap::from([Default::default()]);
         for (index, evidence) in evidence.iter().enumerate() {
-            let (ticker, name) = match &header.tickers {
-                Some(_) if index == 0 => ("", "date".into()),
-                Some(tickers) => (tickers.cell(index), field_name(header.names.cell(index))),
-                None => ("", field_name(header.names.cell(index))),
+            // A workbook merges the cells of yfinance's header, which leaves all but the first empty.
+            let merged = |row: &'_ Row| {
+                (1..=index)
+                    .rev()
+                    .map(|column| row.cell(column))
+                    .find(|cell| !cell.is_empty())
+                    .unwrap_or_default()
+                    .to_owned()
             };
+            let (ticker, name) = match &header.tickers {
+                Some(_) if index == 0 => (String::new(), "date".into()),
+                Some(_) if evidence.is_empty() && header.names.cell(index).is_empty() => continue,
+                Some(tickers) => (merged(tickers), field_name(&merged(&header.names))),
+                None => (String::new(), field_name(header.names.cell(index))),
+            };
+            // A flag may spell a column as the file does.
+            let name = options
+                .wanted
+                .iter()
+                .filter(|_| !options.wanted.contains(&name))
+                .find(|wanted| field_name(wanted) == name)
+                .cloned()
+                .unwrap_or(name);
             if name.is_empty() && evidence.is_empty() {
                 continue;
             }
@@ -64,7 +82,7 @@ impl Renderer {
         }
         let mut groups = groups.into_iter().map(|(ticker, (columns, _))| {
             let mut member = json::member_prefix("asset");
-            json::write(&mut member, ticker);
+            json::write(&mut member, &ticker);
             member.push(b',');
             (member, columns)
         });

@@ -3,17 +3,20 @@
 use anyhow::{Result, bail};
 
 use crate::{
-    domain::{DateOrder, WrittenDate},
+    domain::{DateOrder, Day, WrittenDate},
     io::read::ReadOptions,
     records::json,
     text::{
         fold::narrowed,
-        number::{DecimalMark, Spelled, is_code},
+        number::{DecimalMark, Spelled, is_code, is_plain_decimal},
     },
 };
 
 /// Stand-ins for a missing value. They stay as typed, but do not make a column text.
-const MISSING: [&str; 10] = ["n/a", "na", "nan", "null", "none", "-", "--", "—", ".", "#n/a"];
+const MISSING: [&str; 11] =
+    ["n/a", "na", "n.a.", "k.a.", "nan", "null", "none", "inf", "-inf", "infinity", "-infinity"];
+/// So few different words among fractions are remarks such as "halted", however often they come.
+const MOST_REMARKS: usize = 3;
 /// No number or date is longer.
 const LONGEST_VALUE: usize = 400;
 
@@ -67,6 +70,10 @@ pub struct Evidence {
     /// A number such as `1.234`, which reads either way, by the mark in it.
     either_way: [Option<Example>; 2],
     currencies: Vec<char>,
+    /// The first few different words.
+    remarks: Vec<String>,
+    /// The first and last day under each of [`DateOrder::ALL`], of the dates that depend on it.
+    spans: [Option<(Day, Day)>; 3],
     /// A date that cannot be read in each of [`DateOrder::ALL`].
     rules_out: [Option<Example>; 3],
     /// A date that two orders read differently, by the third order.
@@ -100,7 +107,8 @@ impl Evidence {
         } else if let Some(date) = WrittenDate::parse(&narrow) {
             self.dates += 1;
             let days = DateOrder::ALL.map(|order| date.day(order));
-            for order in 0..3 {
+            for order in (0..3).filter(|_| days[0] != days[1] || days[1] != days[2]) {
+                self.spans[order] = spanning(self.spans[order], days[order].map(|day| (day, day)));
                 if days[order].is_none() {
                     remember(&mut self.rules_out[order], cell, line);
                 }
@@ -116,8 +124,15 @@ impl Evidence {
     fn add_word(&mut self, cell: &str) {
         if boolean(cell).is_some() {
             self.booleans += 1;
-        } else if !cell.is_empty() && !MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell)) {
+        } else if !is_missing(cell) {
             self.texts += 1;
+            self.add_remark(cell);
+        }
+    }
+
+    fn add_remark(&mut self, word: &str) {
+        if self.remarks.len() <= MOST_REMARKS && self.remarks.iter().all(|known| known != word) {
+            self.remarks.push(word.into());
         }
     }
 
@@ -128,6 +143,8 @@ impl Evidence {
     /// Adds the evidence of later rows.
     pub fn merge(&mut self, later: Self) {
         self.texts += later.texts;
+        later.remarks.iter().for_each(|word| self.add_remark(word));
+        self.spans = [0, 1, 2].map(|order| spanning(self.spans[order], later.spans[order]));
         self.booleans += later.booleans;
         self.numbers += later.numbers;
         self.codes += later.codes;
@@ -154,7 +171,12 @@ impl Evidence {
 
     /// Dropping the signs of several currencies would make unlike amounts look alike.
     fn is_numeric(&self) -> bool {
-        self.is_mostly(self.numbers) && self.codes == 0 && self.currencies.len() < 2
+        let among_remarks = self.only_with != [0, 0]
+            && self.remarks.len() <= MOST_REMARKS
+            && self.dates + self.booleans == 0;
+        (self.is_mostly(self.numbers) || among_remarks)
+            && self.codes == 0
+            && self.currencies.len() < 2
     }
 
     /// The column's type. `file_mark` is the decimal mark that the whole table shows.
@@ -196,7 +218,7 @@ impl Evidence {
     }
 
     fn date_order(&self, name: &str, stated: Option<DateOrder>) -> Result<DateOrder> {
-        let possible: Vec<_> = DateOrder::ALL
+        let mut possible: Vec<_> = DateOrder::ALL
             .into_iter()
             .filter(|&order| self.rules_out[order as usize].is_none())
             .collect();
@@ -209,6 +231,14 @@ impl Evidence {
                 }
                 _ => Ok(stated),
             };
+        }
+        // Read year-first, the days of `15/01/24` and `31/01/24` would lie sixteen years apart.
+        let length =
+            |order: DateOrder| self.spans[order as usize].map_or(0, |(first, last)| last - first);
+        if let [other, .., DateOrder::Ymd] = possible[..]
+            && length(DateOrder::Ymd) > 365 + 2 * length(other)
+        {
+            possible.pop();
         }
         let doubt = match possible[..] {
             [] => self.rules_out[0].as_ref(),
@@ -225,6 +255,21 @@ impl Evidence {
         let year_first = if possible.contains(&DateOrder::Ymd) { ", or ymd" } else { "" };
         bail!("line {line}: {cell} in `{name}` {cause}; pass --date-order dmy or mdy{year_first}")
     }
+}
+
+fn spanning(a: Option<(Day, Day)>, b: Option<(Day, Day)>) -> Option<(Day, Day)> {
+    a.into_iter().chain(b).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}
+
+/// Empty, a stand-in, a spreadsheet's error, or only punctuation.
+fn is_missing(cell: &str) -> bool {
+    let is_error = cell.starts_with('#')
+        && cell.len() < 10
+        && !cell.contains(char::is_lowercase)
+        && cell.ends_with(['!', '?', 'A']);
+    is_error
+        || !cell.contains(char::is_alphanumeric)
+        || MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 fn sole_mark(only_with: [u64; 2]) -> Option<DecimalMark> {
@@ -265,6 +310,10 @@ impl Type {
             Self::Text => None,
             _ if cell.len() > LONGEST_VALUE => None,
             Self::Boolean => boolean(cell).map(|value| json::write(out, &value)),
+            // `1.10` may be an id, so a number that is JSON already keeps its spelling.
+            Self::Number(DecimalMark::Point) if is_plain_decimal(cell) => {
+                return out.extend_from_slice(cell.as_bytes());
+            }
             Self::Number(mark) => {
                 Spelled::parse(&narrowed(cell)).and_then(|number| number.write(mark, out))
             }

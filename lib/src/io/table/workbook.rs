@@ -16,6 +16,8 @@ const MOST_COLUMNS: u32 = 1 << 14;
 
 pub struct Sheet {
     pub csv: SharedFile,
+    /// How many columns hold anything.
+    pub width: usize,
     /// Says which sheet was read, where there was a choice.
     pub note: Option<String>,
 }
@@ -31,10 +33,10 @@ pub fn sheet_as_csv(file: File, wanted: Option<&str>) -> Result<Sheet> {
     });
     let names: Vec<String> = chosen.map(|sheet| sheet.name.clone()).collect();
     for (index, name) in names.iter().enumerate() {
-        let csv = write_csv(&mut book, name).with_context(|| format!("sheet {name}"))?;
+        let (csv, width) = write_csv(&mut book, name).with_context(|| format!("sheet {name}"))?;
         if csv.size > 0 || index + 1 == names.len() {
             let note = format!("read sheet {name} of {} (--sheet picks another)", names.len());
-            return Ok(Sheet { csv, note: (names.len() > 1).then_some(note) });
+            return Ok(Sheet { csv, width, note: (names.len() > 1).then_some(note) });
         }
     }
     bail!(
@@ -44,16 +46,17 @@ pub fn sheet_as_csv(file: File, wanted: Option<&str>) -> Result<Sheet> {
     )
 }
 
-fn write_csv(book: &mut Xlsx<BufReader<File>>, name: &str) -> Result<SharedFile> {
+fn write_csv(book: &mut Xlsx<BufReader<File>>, name: &str) -> Result<(SharedFile, usize)> {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(temporary_file()?);
     let mut cells = book.worksheet_cells_reader(name)?;
     let (mut row, mut texts, mut width) = (0, Vec::<String>::new(), 1);
-    while let Some(cell) = cells.next_cell()? {
+    while let Some((cell, style)) = cells.next_cell_with_style_id()? {
         let (cell_row, column) = cell.get_position();
         if cell_row < row || cell_row >= MOST_ROWS || column >= MOST_COLUMNS {
             bail!("a cell is out of place near row {}; save the workbook again", row + 1);
         }
-        let text = spell(cell.get_value());
+        let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
+        let text = spell(cell.get_value(), format.map_or("", |format| &format.format_code));
         if text.is_empty() {
             continue;
         }
@@ -70,10 +73,10 @@ fn write_csv(book: &mut Xlsx<BufReader<File>>, name: &str) -> Result<SharedFile>
     if !texts.is_empty() {
         writer.write_record(texts)?;
     }
-    Ok(SharedFile::new(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)?)
+    Ok((SharedFile::new(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)?, width))
 }
 
-fn spell(cell: &DataRef<'_>) -> String {
+fn spell(cell: &DataRef<'_>, format: &str) -> String {
     match cell {
         DataRef::Empty => String::new(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
@@ -84,10 +87,20 @@ fn spell(cell: &DataRef<'_>) -> String {
         DataRef::Int(value) => value.to_string(),
         DataRef::Error(error) => error.to_string(),
         DataRef::DateTime(moment) => spell_moment(moment),
+        // A code that is stored as a number and shown with its zeros.
+        DataRef::Float(value)
+            if value.fract() == 0.0
+                && format.len() > 1
+                && format.bytes().all(|byte| byte == b'0') =>
+        {
+            format!("{value:0width$}", width = format.len())
+        }
+        // With an exponent, `1.234` cannot be taken for thousands, nor 1e15 for an id.
         DataRef::Float(value) => match value.to_string() {
-            // A fourth decimal keeps `1.234` from being read as a thousand and more.
-            text if text.split_once('.').is_some_and(|(_, fraction)| fraction.len() == 3) => {
-                text + "0"
+            text if text.len() > 15 && value.fract() == 0.0
+                || text.split_once('.').is_some_and(|(_, fraction)| fraction.len() == 3) =>
+            {
+                text + "e0"
             }
             text => text,
         },

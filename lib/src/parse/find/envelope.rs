@@ -87,7 +87,10 @@ fn gather(block: &Node<'_>, prose: &mut String, calls: &mut Vec<String>) {
     }
     if let Some(words) = text(block, "text").or(text(block, "content")) {
         // Citations split a sentence into blocks; any other block starts a line.
-        let continues = prose.is_empty()
+        let in_a_number = prose.ends_with(|c: char| c.is_ascii_digit())
+            && words.starts_with(|c: char| c.is_ascii_digit());
+        let continues = in_a_number
+            || prose.is_empty()
             || prose.ends_with([' ', '\n'])
             || words.starts_with([' ', '\n', '.', ',']);
         prose.extend((!continues).then_some('\n'));

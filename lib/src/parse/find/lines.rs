@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     parse::{
+        fit::{is_just_a_label, stated_scale},
         json::{Node, is_number},
         schema::{Form, KeyMatch, Schema, split_hint},
         vocabulary::WORDS,
@@ -32,6 +33,15 @@ struct Keyed<'a> {
 pub fn undecorated(mut text: &str) -> &str {
     loop {
         text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+        // What is left of `<b>`, `[x]` or `a)` once its first mark is gone.
+        if let Some(rest) = ["b>", "strong>", "x] ", "X] "]
+            .iter()
+            .find_map(|mark| text.strip_prefix(mark))
+            .or_else(|| text.strip_prefix(|c: char| c.is_ascii_lowercase())?.strip_prefix(") "))
+        {
+            text = rest;
+            continue;
+        }
         let after =
             text.trim_start_matches(|c: char| c.is_numeric() || "一二三四五六七八九十".contains(c));
         let dotted = after
@@ -106,7 +116,20 @@ fn keys_in<'a>(line: &'a str, schema: &Schema) -> Vec<Keyed<'a>> {
             ':' | '：' | '=' => key_before(before, reach == from, keys.last(), schema),
             _ => None,
         };
-        if let Some((offset, found)) = found {
+        // In free text, a key followed by a whole sentence is part of that text.
+        let in_text = keys
+            .last()
+            .is_some_and(|last| matches!(schema.form_of(last.found.property), Form::Text(_)));
+        let is_prose = |found: KeyMatch| {
+            let words = line[end..line.floor_char_boundary(end + KEY_REACH)]
+                .split([',', ';', '|', '('])
+                .next()
+                .unwrap_or_default();
+            in_text
+                && !matches!(schema.form_of(found.property), Form::Text(_))
+                && words.split_whitespace().nth(3).is_some()
+        };
+        if let Some((offset, found)) = found.filter(|&(_, found)| !is_prose(found)) {
             let value = line.len()
                 - line[end..]
                     .strip_prefix([':', '：'])
@@ -140,7 +163,11 @@ fn key_before(
     let name = split_hint(before).0;
     let ends_clause = |&(at, c): &(usize, char)| match narrow(c) {
         ',' | ';' | '|' | '。' | '—' | '·' => true,
-        '>' => name[..at].ends_with(is_letter),
+        '>' => name[..at].ends_with(is_letter) && !name[at + c.len_utf8()..].trim().is_empty(),
+        ':' => {
+            name[..at].ends_with(|c: char| c.is_ascii_digit())
+                && undecorated(name).starts_with("Step ")
+        }
         '.' | '!' | '-' | '–' | '/' => name[at + c.len_utf8()..].starts_with(' ') && at > 0,
         _ => false,
     };
@@ -202,6 +229,10 @@ impl<'a> Page<'_, 'a> {
             &line[keyed.value..following.map_or(line.len(), |next| next.start.max(keyed.value))],
             line,
         );
+        // YAML's marks for a block of text below.
+        if matches!(value, "|" | "|-" | ">" | ">-") {
+            value = "";
+        }
         if following.is_some() {
             value = value.trim_end_matches([',', ';', '，', '；', '|', '—', '·', '/', '-', ' ']);
         }
@@ -272,6 +303,11 @@ impl<'a> Page<'_, 'a> {
             ))
             .filter(|_| !is_other_key(line));
         }
+        // A list of options, one to a line, is no choice among them.
+        let is_option = |(_, line): (usize, &str)| matches!(form, Form::Label(labels) if is_just_a_label(line.split_inclusive(['.', ')']).next().unwrap_or_default(), labels));
+        if run().take(2).filter(|&line| is_option(line)).count() == 2 {
+            return None;
+        }
         let items: Vec<_> =
             run().map_while(|(at, line)| Some((at, Node::bare(bullet(line)?.into())))).collect();
         match items.last().map(|&(at, _)| at) {
@@ -333,13 +369,17 @@ fn with_hint<'a>(value: &'a str, key: &str, form: &Form) -> Cow<'a, str> {
     let is_scale = ["-", "–", "~", "to", "of", "/", "满分"]
         .iter()
         .any(|mark| before_top.trim_end().ends_with(mark));
-    let top = unit[before_top.len()..].parse::<f64>().ok().filter(|_| is_scale);
+    let top = unit[before_top.len()..]
+        .parse::<f64>()
+        .ok()
+        .filter(|_| is_scale)
+        .or_else(|| stated_scale(unit));
     match top {
         Some(top) if rule.maximum.is_some_and(|bound| bound.value != top) => {
             format!("{number}/{top}").into()
         }
         _ if WORDS.multipliers.opening(unit).is_some() => format!("{number} {unit}").into(),
-        _ if unit.ends_with('%') && (rule.spans(1.0) || rule.percent) => {
+        _ if unit.ends_with('%') && (rule.minimum.is_some() || rule.percent) => {
             format!("{number}%").into()
         }
         _ => value.into(),

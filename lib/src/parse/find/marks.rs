@@ -6,8 +6,9 @@ use memchr::memmem;
 
 use super::{Segment, Setting, Statement};
 use crate::parse::{
-    json::Node,
+    json::{Node, is_number},
     schema::{Form, KeyMatch, Schema},
+    vocabulary::WORDS,
 };
 
 /// No tag or mark is longer.
@@ -109,7 +110,14 @@ pub fn collect<'a>(text: &'a str, schema: &Schema, statements: &mut Vec<Statemen
         memmem::find_iter(text.as_bytes(), opener).map(move |at| near(&text[at + opener.len()..]))
     };
     let bracketed = after("[[").filter_map(|rest| {
-        Some(rest.split_once("]]")?.0).filter(|inside| !inside.contains(['[', ']']))
+        let (inside, after) =
+            rest.split_once("]]").filter(|(inside, _)| !inside.contains(['[', ']']))?;
+        // `[[4]] out of 5`.
+        let scale = after
+            .lines()
+            .next()
+            .filter(|after| WORDS.fractions.opens(after.trim_start()) && is_number(inside));
+        Some(scale.map_or(Cow::from(inside), |scale| format!("{inside}{scale}").into()))
     });
     let boxed = after("\\boxed{").filter_map(|rest| {
         let mut depth = 1;
@@ -117,12 +125,12 @@ pub fn collect<'a>(text: &'a str, schema: &Schema, statements: &mut Vec<Statemen
             depth += i32::from(c == '{') - i32::from(c == '}');
             depth == 0
         };
-        Some(&rest[..rest.find(closes)?])
+        Some(rest[..rest.find(closes)?].trim().into())
     });
     let key = KeyMatch { property, is_final: false };
     statements.extend(
         bracketed
             .chain(boxed)
-            .map(|inside| Statement::new(key, Node::Bare(inside.trim().into()), Setting::Keyed)),
+            .map(|inside| Statement::new(key, Node::Bare(inside), Setting::Keyed)),
     );
 }

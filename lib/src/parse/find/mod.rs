@@ -169,14 +169,8 @@ impl Finder<'_> {
                 marks::collect(part.text, self.schema, &mut found.statements);
             }
         }
-        if let Some(main) = self.schema.main_property()
-            && let Form::Label(labels) = self.schema.form_of(main)
-            && !found
-                .statements
-                .iter()
-                .any(|said| said.key.property == main && said.setting == Setting::Keyed)
-        {
-            prose::collect(&segments, self.schema, main, labels, &mut found.statements);
+        if let Some(main) = self.schema.main_property() {
+            prose::collect(&segments, self.schema, main, &mut found.statements);
         }
         found.unwrapped |= !from_json && !only_statements && found.statements.len() > before;
     }
@@ -224,7 +218,17 @@ impl Finder<'_> {
             0xef if text[at..].starts_with('｛') => Some(at..at + '｛'.len_utf8()),
             _ => None,
         });
-        starts.into_iter().find(|span| json::opens_json(&text[span.start..], self.schema))
+        // Anywhere else, `[1` would be a footnote.
+        let is_the_list = |at: usize| {
+            self.schema.is_one_list()
+                && bytes[at] == b'['
+                && at <= 8
+                && text[..at].trim().trim_start_matches("```").trim_start_matches("json").is_empty()
+        };
+        starts.into_iter().find(|span| {
+            is_the_list(span.start) && !text[span.end..].contains(']')
+                || json::opens_json(&text[span.start..], self.schema)
+        })
     }
 
     fn has_key(&self, node: &Node<'_>) -> bool {

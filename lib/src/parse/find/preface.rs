@@ -59,10 +59,20 @@ pub fn is_fence(line: &str) -> bool {
 /// The last section whose heading starts with `wanted`, with its subsections.
 pub fn section(text: &str, wanted: &str) -> Option<Range<usize>> {
     let wanted = caseless(heading(wanted).map_or(wanted, |(_, title)| title));
-    let (mut found, mut open_level, mut fenced, mut at) = (None::<Range<usize>>, None, false, 0);
+    let (mut found, mut open_level, mut fenced, mut at) = (None::<Range<usize>>, None, None, 0);
     for line in text.split_inclusive('\n') {
-        fenced ^= is_fence(line) && line.matches("```").count() < 2;
-        if let Some((level, title)) = heading(line).filter(|_| !fenced) {
+        // A fence is closed only by one at least as long.
+        let ticks = line.trim_start().bytes().take_while(|byte| b"`~".contains(byte)).count();
+        if is_fence(line) && !line.trim_start()[ticks..].contains("```") {
+            fenced = fenced.map_or(Some(ticks), |open| (ticks < open).then_some(open));
+        }
+        let underline = text[at + line.len()..]
+            .lines()
+            .next()
+            .map(str::trim_end)
+            .filter(|next| next.len() > 2 && next.bytes().all(|byte| byte == b'='));
+        let underlined = underline.filter(|_| !line.trim().is_empty()).map(|_| (1, line.trim()));
+        if let Some((level, title)) = heading(line).or(underlined).filter(|_| fenced.is_none()) {
             if let (Some(_), Some(found)) = (open_level.take_if(|open| level <= *open), &mut found)
             {
                 found.end = at;

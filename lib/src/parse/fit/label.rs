@@ -6,6 +6,7 @@ use crate::{
     text::{
         fold::{is_invisible, narrow},
         lexicon::{is_letter, is_unspaced, word_starts},
+        markup,
     },
 };
 
@@ -32,6 +33,9 @@ const FRAMES: [&str; 5] = ["\\boxed", "\\textbf", "\\text", "\\mathbf", "\\mathr
 
 /// The text without one piece of decoration at its start.
 pub fn strip_decoration(text: &str) -> Option<&str> {
+    if let Some((length, "b" | "i" | "u" | "em" | "strong" | "span" | "code")) = markup::tag(text) {
+        return Some(&text[length..]);
+    }
     let mut chars = text.chars();
     let first = chars.next().filter(|c| !c.is_alphanumeric())?;
     Some(FRAMES.iter().find_map(|frame| text.strip_prefix(frame)).unwrap_or(chars.as_str())).filter(
@@ -123,7 +127,7 @@ pub fn is_undercut_by(note: &str) -> bool {
     let note = WORDS.notes.strip(note).map_or(note, str::trim_start);
     let is_all = |rest: &str| !has_words(first_clause(rest)) && !rest.starts_with(['-', '/']);
     // `(if wrong, sell)` plans for later, while `(if it closes above 50)` is a condition on this.
-    let is_condition = WORDS.conditions.opens(note)
+    let is_condition = (WORDS.conditions.opens(note) || WORDS.trailing_conditions.opens(note))
         && !note.split([')', '）']).next().unwrap_or_default().contains([',', '，', '则']);
     is_condition
         || WORDS.hedges.strip(note).is_some_and(is_all)
@@ -132,7 +136,11 @@ pub fn is_undercut_by(note: &str) -> bool {
 
 /// With `strict`, words may follow the label only after punctuation or as a reason.
 pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
-    if let Some(index) = labels.values.iter().position(|(own, _)| own == text && !own.is_empty()) {
+    if let Some(index) = labels
+        .values
+        .iter()
+        .position(|(own, json)| own == text && (!own.is_empty() || json == "\"\""))
+    {
         return Reading::Label { index, respelled: false, annotated: false };
     }
     let text = &text[..text.floor_char_boundary(REACH)];
@@ -155,7 +163,10 @@ pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
     let from_label = &text[text.len() - hit.rest.len() - hit.spelling.len()..];
     let approved = WORDS.approvals.strip(next).or_else(|| WORDS.suffixes.strip(next));
     let clause = first_clause(approved.unwrap_or(next));
+    let is_everyday = WORDS.everyday_verbs.strip(hit.spelling) == Some("")
+        && clause.starts_with(|c: char| c.is_ascii_lowercase());
     if glued
+        || is_everyday && !WORDS.objects.opens(clause)
         || WORDS.compounds.opens(next)
         || WORDS.idioms.opens(from_label)
         || strict && has_words(clause)
@@ -166,7 +177,17 @@ pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
         return Reading::Negated(index);
     }
     let note = &approved.unwrap_or(next)[clause.len()..];
-    if clause.contains(['?', '？'])
+    let names_another = |text| {
+        word_starts(text)
+            .filter_map(|rest| Hit::at(rest, labels))
+            .any(|other| other.index != Some(index))
+    };
+    let is_reversed =
+        word_starts(rest).find_map(|note| WORDS.reversals.strip(note)).is_some_and(names_another);
+    let leaves_open = next.starts_with("or ") || WORDS.trailing_conditions.opens(next);
+    if is_reversed
+        || leaves_open
+        || clause.contains(['?', '？'])
         || WORDS.conditions.occurs_in(clause)
         || WORDS.hedges.occurs_in(clause)
         || is_undercut_by(note)
@@ -187,9 +208,9 @@ pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
 /// How many other labels are offered beside the first, and the text after its repetitions.
 fn others_offered<'t>(first: usize, mut rest: &'t str, labels: &Labels) -> (usize, &'t str) {
     let (mut others, mut after_first) = (Vec::new(), rest);
-    while let Some(hit) = next_offer(rest, labels).or_else(|| {
-        next_offer(after_brackets(rest)?, labels).filter(|_| is_joined(after_brackets(rest)))
-    }) {
+    while let Some(hit) =
+        next_offer(rest, labels).or_else(|| next_offer(after_qualifier(rest)?, labels))
+    {
         rest = hit.rest;
         if hit.index != Some(first) && !others.contains(&hit.index) {
             others.push(hit.index);
@@ -200,12 +221,11 @@ fn others_offered<'t>(first: usize, mut rest: &'t str, labels: &Labels) -> (usiz
     (others.len(), after_first)
 }
 
-fn after_brackets(text: &str) -> Option<&str> {
-    Some(after_emphasis(text).strip_prefix(['(', '（'])?.split_once([')', '）'])?.1)
-}
-
-fn is_joined(text: Option<&str>) -> bool {
-    text.is_some_and(|text| WORDS.alternatives.opens(after_emphasis(text)))
+/// The text after a note in brackets or a share, as in `BUY (short term), SELL` or `BUY 50% / HOLD`.
+fn after_qualifier(text: &str) -> Option<&str> {
+    let text = after_emphasis(text);
+    let share = text.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['%', '％']);
+    share.or_else(|| Some(text.strip_prefix(['(', '（'])?.split_once([')', '）'])?.1))
 }
 
 /// The label that is offered next: after "or" and its like, or alone after a comma or a bracket.
@@ -248,7 +268,13 @@ fn mention(text: &str, labels: &Labels) -> Reading {
 
 /// Whether a sentence is a label and nothing else, but for a reason.
 pub fn is_just_a_label(sentence: &str, labels: &Labels) -> bool {
-    Hit::opening(sentence, labels).is_some_and(|hit| {
+    // "Wait." opens many a second thought.
+    let is_plain = |hit: &Hit<'_>| {
+        !WORDS.everyday_verbs.opens(hit.spelling)
+            || !hit.rest.starts_with(['.', '!'])
+            || !hit.spelling.contains(char::is_lowercase)
+    };
+    Hit::opening(sentence, labels).filter(is_plain).is_some_and(|hit| {
         let rest = hit.index.map_or(hit.rest, |index| others_offered(index, hit.rest, labels).1);
         let rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
         let rest = WORDS

@@ -8,6 +8,7 @@ use std::{borrow::Cow, cell::Cell};
 
 use label::Reading;
 pub use label::is_just_a_label;
+pub use number::stated_scale;
 use serde_json::value::RawValue;
 use statements::Said;
 
@@ -27,8 +28,12 @@ const DEEPEST: usize = 120;
 /// Why a statement gave no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Refusal {
-    /// It has none: a template, "see below", or something else altogether.
+    /// It has none: "see below", or something else altogether.
     Nothing,
+    /// It repeats the prompt's list of labels.
+    Template,
+    /// It is an answer, but none that the schema allows.
+    Other,
     /// It names a label without committing to it.
     Hedged,
     /// It offers several labels.
@@ -42,7 +47,9 @@ enum Refusal {
 impl Refusal {
     fn what(&self) -> What {
         match self {
-            Self::Nothing | Self::Hedged | Self::Negated(_) => What::Unreadable,
+            Self::Nothing | Self::Template | Self::Other | Self::Hedged | Self::Negated(_) => {
+                What::Unreadable
+            }
             Self::Offered => What::Ambiguous,
             Self::OutOfRange => What::Range,
             Self::Cut => What::Truncated,
@@ -174,7 +181,7 @@ impl<'s> Fitter<'s> {
                 };
                 pattern
                     .as_ref()
-                    .is_none_or(|pattern| pattern.is_match(&text))
+                    .is_none_or(|pattern| pattern.is_match(&*text).unwrap_or(false))
                     .then(|| quoted(&text))
                     .ok_or(Refusal::Nothing)
             }
@@ -237,7 +244,7 @@ impl<'s> Fitter<'s> {
             (Node::List { items, cut }, _) => {
                 notes.extend(embedded.is_some().then(|| place.note(What::Coerced, Some(node))));
                 notes.extend(
-                    (*cut && !items.last().is_some_and(Node::is_cut))
+                    (*cut && !matches!(items.last(), Some(Node::Cut(_))))
                         .then(|| place.note(What::Truncated, None)),
                 );
                 &items[..]
@@ -248,6 +255,12 @@ impl<'s> Fitter<'s> {
                 notes.push(place.note(What::Coerced, Some(node)));
                 made = split(text).map(|item| Node::Bare(item.into())).collect();
                 &made[..]
+            }
+            // `100,200,300` may be three numbers or one.
+            (Node::Text(text) | Node::Bare(text), Form::Number(_))
+                if text.contains(',') && text.starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                return Err(Refusal::Offered);
             }
             (Node::Text(text) | Node::Bare(text), _) if text.trim().is_empty() => {
                 return Err(Refusal::Nothing);
@@ -329,9 +342,14 @@ impl<'s> Fitter<'s> {
         notes: &mut Vec<Note>,
     ) -> Fitted {
         let (mut best, mut refusal) = (None::<(_, String, Vec<Note>)>, Refusal::Nothing);
-        for &branch in branches {
+        let mut branches: Vec<_> = branches
+            .iter()
+            .filter_map(|&of| Some((self.keys_dropped(&self.schema.types[of].form, node)?, of)))
+            .collect();
+        // The likeliest is tried first, so that an answer which fits is never tried twice.
+        branches.sort_by_key(|&(dropped, _)| dropped);
+        for (dropped, branch) in branches {
             let form = &self.schema.types[branch].form;
-            let Some(dropped) = self.keys_dropped(form, node) else { continue };
             let mut own = Vec::new();
             match self.fit(branch, node, Place { depth: place.depth + 1, ..place }, &mut own) {
                 Ok(json) => {
@@ -397,7 +415,8 @@ fn read_label(text: &str, labels: &Labels, strict: bool) -> Result<(String, Vec<
         Reading::Hedged => Err(Refusal::Hedged),
         // A list of three, or of all, repeats the prompt.
         Reading::Offered(count) if count < labels.values.len().min(3) => Err(Refusal::Offered),
-        Reading::Offered(_) | Reading::NoLabel => Err(Refusal::Nothing),
+        Reading::Offered(_) => Err(Refusal::Template),
+        Reading::NoLabel => Err(Refusal::Nothing),
     }
 }
 
@@ -409,8 +428,13 @@ fn unquoted(text: &str) -> Option<&str> {
             .filter(|inside: &&str| !inside.contains([open, close]))
     };
     let is_template = between('<', '>').is_some() || matches!(text, "" | "..." | "…");
-    (!is_template)
-        .then(|| between('"', '"').or(between('“', '”')).or(between('`', '`')).unwrap_or(text))
+    let bold = text
+        .strip_prefix("**")
+        .and_then(|rest| rest.strip_suffix("**"))
+        .filter(|inside| !inside.contains("**"));
+    (!is_template).then(|| {
+        bold.or(between('"', '"')).or(between('“', '”')).or(between('`', '`')).unwrap_or(text)
+    })
 }
 
 /// The items of a list in words. A comma in brackets, or in `1,000`, separates none.

@@ -30,7 +30,12 @@ pub fn read(
         .collect();
     // LaTeX writes `1{,}000`, `\$5` and `5\%`.
     let visible = if visible.contains(['{', '\\']) {
-        visible.replace("{,}", ",").replace("\\$", "$").replace("\\%", "%")
+        visible
+            .replace("{,}", ",")
+            .replace("\\$", "$")
+            .replace("\\%", "%")
+            .replace("\\text{", " ")
+            .replace("\\,", " ")
     } else {
         visible
     };
@@ -58,16 +63,24 @@ pub fn read(
 
 /// A word of the field's table. In `high (0.8)` the number wins.
 fn in_words(text: &str, rule: &NumberRule) -> Result<Read, What> {
-    let bracketed = text.split_once('(').filter(|(words, _)| {
+    let noted = text.find(['(', ',', '-', '–', '—', ':']).map(|at| text.split_at(at));
+    let noted = noted.filter(|(words, _)| {
         words.split_whitespace().count() <= 3 && !WORDS.negations.occurs_in(words)
     });
-    let inside = bracketed
-        .and_then(|(words, rest)| Some((words, Quantity::parse(rest.split_once(')')?.0)?)));
+    let inside = noted.and_then(|(words, rest)| {
+        let rest = rest.split(')').next()?;
+        Some((
+            words,
+            Quantity::parse(rest[rest.chars().next()?.len_utf8()..].trim_start())?,
+            rest.starts_with('('),
+        ))
+    });
     let words = rule.words.as_ref();
     let level = |text| words.map(|words| label::read(text, words, true));
     match (inside, level(text), words) {
-        (Some((words, quantity)), ..)
+        (Some((words, quantity, bracketed)), ..)
             if words.contains(char::is_alphabetic)
+                && (bracketed || matches!(level(words), Some(Reading::Label { .. })))
                 && !words.contains(char::is_numeric)
                 && quantity.rest_is_scale() =>
         {
@@ -152,11 +165,12 @@ impl<'t> Quantity<'t> {
     }
 
     fn take_multipliers(&mut self) -> Option<()> {
-        while let unit = after_emphasis(self.rest)
+        while let unit = after_emphasis(self.rest.strip_prefix('-').unwrap_or(self.rest))
             && let Some((power, rest)) = WORDS.multipliers.opening(unit)
             && !rest.starts_with(['克', '米', '瓦', '分'])
         {
-            if matches!(&unit[..unit.len() - rest.len()], "m" | "mm" | "b") && !self.is_amount {
+            if matches!(&unit[..unit.len() - rest.len()], "m" | "mm" | "b" | "W") && !self.is_amount
+            {
                 return None;
             }
             (self.power, self.is_amount, self.rest) = (self.power + power, true, rest);
@@ -208,6 +222,8 @@ impl<'t> Quantity<'t> {
         } else if let Some(whole) = denominator {
             let whole = Self::parse(whole).ok_or(What::Unreadable)?;
             (self.share_of(whole.value()?, rule)?, whole.rest, true)
+        } else if let Some(whole) = stated_scale(next).filter(|_| rule.maximum.is_some()) {
+            (self.share_of(whole, rule)?, "", true)
         } else {
             let value = self.value()?;
             // From 1 to 10 it could as well be a mark out of ten.
@@ -238,6 +254,15 @@ impl<'t> Quantity<'t> {
     }
 }
 
+/// The top of the scale that the words after a number name: `(on a 1-5 scale)`, `满分5分`.
+pub fn stated_scale(text: &str) -> Option<f64> {
+    let near = text[..text.floor_char_boundary(40)].split([')', '）', '。', ';', '\n']).next()?;
+    let near = near.split(". ").next().filter(|near| WORDS.scales.occurs_in(near))?;
+    near.split(|c: char| !c.is_ascii_digit())
+        .filter_map(|digits| digits.parse().ok())
+        .reduce(f64::max)
+}
+
 /// Fails when the text after a number makes it part of something else. Says whether it has words.
 fn check_what_follows(rest: &str, strict: bool) -> Result<bool, What> {
     let next = after_emphasis(rest);
@@ -258,6 +283,19 @@ fn check_what_follows(rest: &str, strict: bool) -> Result<bool, What> {
             rest.starts_with(')')
                 || note.trim_start_matches(['(', ',', ' ']).starts_with(['o', '或'])
         });
+    let aside = note.trim_start_matches(['(', ',', ' ']);
+    let has_other_unit = note.starts_with('(')
+        && WORDS
+            .multipliers
+            .opening(aside.trim_start_matches("in ").trim_start_matches("单位:"))
+            .is_some();
+    let has_second_guess =
+        WORDS.hedges.strip(aside).is_some_and(|rest| Quantity::parse(rest.trim_start()).is_some());
+    // `2\sqrt{3}`, `5!` and `3(x+1)` are expressions.
+    let is_expression =
+        rest.strip_prefix('\\').is_some_and(|command| command.starts_with(char::is_alphabetic))
+            || rest == "!"
+            || rest.starts_with('(') && first_clause(&rest[1..]).contains(['+', '^', '*', '=']);
     let is_sentence = strict
         && (clause.split_whitespace().count() > 1
             || clause.chars().filter(|c| !c.is_ascii()).count() > 3);
@@ -267,6 +305,9 @@ fn check_what_follows(rest: &str, strict: bool) -> Result<bool, What> {
         || bounded_in_a_note
         || is_undercut_by(note)
         || is_sentence
+        || has_other_unit
+        || has_second_guess
+        || is_expression
     {
         return Err(What::Unreadable);
     }

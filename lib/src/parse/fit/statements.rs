@@ -4,11 +4,15 @@
 //! since neither the first nor the last is safe.
 
 use super::{Fitted, Fitter, Place, Refusal};
-use crate::parse::{
-    find::Setting,
-    json::Node,
-    notes::{Note, What},
-    schema::{Form, KeyMatch, Object, Property},
+use crate::{
+    parse::{
+        find::Setting,
+        json::Node,
+        notes::{Note, What},
+        schema::{Form, KeyMatch, Object, Property},
+        vocabulary::WORDS,
+    },
+    text::lexicon::is_unspaced,
 };
 
 /// A statement, or a member of a nested object.
@@ -30,9 +34,9 @@ impl Attempt<'_> {
     /// `None` for a statement without a value.
     fn rank(&self) -> Option<(bool, bool)> {
         match &self.fitted {
-            Err(Refusal::Nothing) => None,
+            Err(Refusal::Nothing | Refusal::Template) => None,
             Ok(json) if json == "null" => None,
-            _ => Some((self.said.setting != Setting::Prose, self.said.key.is_final)),
+            _ => Some((self.said.key.is_final, self.said.setting != Setting::Prose)),
         }
     }
 }
@@ -98,8 +102,34 @@ impl Fitter<'_> {
             Place { strict: said.setting == Setting::Below, ..place },
             &mut notes,
         );
+        let is_label = matches!(self.schema.types[property.of].form, Form::Label(_));
+        let fitted = fitted.map_err(|refusal| {
+            if refusal == Refusal::Nothing && is_another_answer(said, is_label) {
+                Refusal::Other
+            } else {
+                refusal
+            }
+        });
         Attempt { said, fitted, notes }
     }
+}
+
+/// Whether a value that cannot be read is an answer all the same, as in `Final verdict: AVOID`.
+fn is_another_answer(said: &Said<'_>, is_label: bool) -> bool {
+    let Some(text) = said.value.words().filter(|_| said.setting == Setting::Keyed) else {
+        return false;
+    };
+    let text = text.trim_matches(['*', ' ', '.', '。']);
+    let is_template = !text.starts_with(char::is_alphanumeric)
+        || WORDS.placeholders.occurs_in(&text[..text.floor_char_boundary(40)]);
+    let words =
+        text.split_whitespace().count().max(text.chars().filter(|&c| is_unspaced(c)).count() / 2);
+    !is_template
+        && if said.key.is_final {
+            words <= 4
+        } else {
+            is_label && said.alias.is_none() && words == 1
+        }
 }
 
 fn settle(
@@ -144,7 +174,7 @@ fn settle(
     let contradicts = |attempt: &&Attempt<'_>| match &attempt.fitted {
         Ok(other) => other != value,
         Err(Refusal::Negated(denied)) => denied == value,
-        Err(refusal) => *refusal == Refusal::OutOfRange,
+        Err(refusal) => matches!(refusal, Refusal::OutOfRange | Refusal::Other),
     };
     if let Some(other) = attempts.iter().find(contradicts) {
         let items = [&attempts[chosen], other].map(|attempt| attempt.said.value.clone()).into();

@@ -6,7 +6,7 @@ use super::{
     strings::{Strings, unescaped},
     syntax::{Within, ends_value, is_cut_key, key, near, next, open_quote, skip_blank},
 };
-use crate::parse::schema::Schema;
+use crate::{parse::schema::Schema, text::number::is_currency};
 
 /// Whether JSON worth reading starts here: an object with a key, a list of objects or of the
 /// answer's items, or a member of the schema that has lost its brace.
@@ -176,6 +176,12 @@ impl<'a> Reader<'a, '_> {
         let ends_at = |&(at, c): &(usize, char)| match crate::text::fold::narrow(c) {
             '\n' | '}' | ']' => true,
             ')' => within == Within::Tuple,
+            ',' if c == ','
+                && text.starts_with(is_currency)
+                && text[at + 1..].bytes().take(4).take_while(u8::is_ascii_digit).count() == 3 =>
+            {
+                false
+            }
             ',' | ';' | '、' => at == 0 || ends_value(&text[at..], within, true, self.schema),
             '"' => key(&text[at..], self.schema).is_some_and(|key| key.quoted),
             '`' => text[at..].starts_with("```"),

@@ -152,7 +152,13 @@ pub fn ends_value(text: &str, within: Within, bare_keys: bool, schema: &Schema) 
         Some((')', _)) => within == Within::Tuple,
         Some(('`', _)) => rest.starts_with("```"),
         Some(_) if within != Within::Object => {
-            separated || on_a_new_line && open_quote(rest).is_some()
+            separated || (on_a_new_line || text.starts_with(" \"")) && open_quote(rest).is_some()
+        }
+        // The next item of a list, where this one has lost its brace.
+        Some(('{', inside)) => {
+            separated
+                && key(skip_space(near(inside).0), schema)
+                    .is_some_and(|key| key.quoted && schema.knows(key.name))
         }
         Some(_) => match key(rest, schema) {
             Some(key) if key.quoted && (separated || on_a_new_line) => true,

@@ -1,9 +1,9 @@
 //! From JSON Schema, as Pydantic, Zod and OpenAI emit it, to types.
 
 use anyhow::{Context, Result, bail, ensure};
+use fancy_regex::{Regex, RegexBuilder};
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -16,6 +16,8 @@ use crate::parse::vocabulary::WORDS;
 /// Far beyond any real schema, and soon enough to stop one that unfolds without end.
 const MOST_TYPES: usize = 20_000;
 const DEEPEST: usize = 128;
+/// Only a pattern with look-around backtracks. A text that needs more does not match.
+const MOST_BACKTRACKS: usize = 100_000;
 
 pub fn compile(document: &Value) -> Result<Schema> {
     let mut compiler =
@@ -23,6 +25,9 @@ pub fn compile(document: &Value) -> Result<Schema> {
     compiler.compile(document, "#")?;
     match &compiler.types[Schema::ROOT].form {
         Form::Object(root) if !root.properties.is_empty() => Ok(Schema { types: compiler.types }),
+        Form::OneOf(_) => {
+            bail!("# is a choice among several schemas; put that choice under one property")
+        }
         _ => bail!("# must be an object with properties; wrap what you ask for in one"),
     }
 }
@@ -99,6 +104,10 @@ impl Compiler<'_> {
             {
                 let place = format!("{place}/{name}/{index}");
                 let merged = flatten(self.document, &json!({"allOf": [option, keywords]}), &place)?;
+                // zod-to-json-schema writes "may be left out" as a branch that nothing matches.
+                if merged.get("not") == Some(&json!({})) {
+                    continue;
+                }
                 let (more, null) = self.branches(merged, &place, depth + 1)?;
                 all.extend(more);
                 nullable |= null;
@@ -259,22 +268,32 @@ fn join_enums(branches: Vec<(Keywords, String)>) -> Vec<(Keywords, String)> {
 
 fn pattern(keywords: &Keywords, place: &str) -> Result<Option<Regex>> {
     let compile = |pattern: String| {
-        // In JSON Schema these classes are ASCII.
-        let ascii = pattern
-            .split(r"\\")
-            .map(|piece| piece.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]"));
-        Regex::new(&ascii.collect::<Vec<_>>().join(r"\\")).map_err(|error| {
-            let cause = error
-                .to_string()
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ")
-                .to_owned();
-            anyhow::anyhow!("{place}/pattern: {cause}; mend or remove it")
-        })
+        let built =
+            RegexBuilder::new(&from_javascript(&pattern)).backtrack_limit(MOST_BACKTRACKS).build();
+        built.map_err(|error| anyhow::anyhow!("{place}/pattern: {error}; mend or remove it"))
     };
     keyword(keywords, "pattern", place)?.map(compile).transpose()
+}
+
+/// JSON Schema's patterns are JavaScript's, whose classes are ASCII and do not nest.
+fn from_javascript(pattern: &str) -> String {
+    let (mut out, mut in_class, mut chars) = (String::new(), false, pattern.chars().peekable());
+    while let Some(c) = chars.next() {
+        match (c, chars.next_if(|_| c == '\\')) {
+            (_, Some(class @ ('d' | 'w'))) => {
+                let members = if class == 'd' { "0-9" } else { "0-9A-Za-z_" };
+                out += &if in_class { members.into() } else { format!("[{members}]") };
+                out.extend((in_class && chars.peek() == Some(&'-')).then_some('\\'));
+            }
+            (_, Some(escaped)) => out.extend([c, escaped]),
+            ('[' | '&' | '~', _) if in_class => out.extend(['\\', c]),
+            _ => {
+                in_class = c == '[' || in_class && c != ']';
+                out.push(c);
+            }
+        }
+    }
+    out
 }
 
 fn labels(values: &[Value], keywords: &Keywords, place: &str) -> Result<Labels> {

@@ -25,6 +25,7 @@ pub struct KeyMatch {
 
 /// A key without letter case, width, spaces, separators or emphasis.
 pub fn fold_key(key: &str) -> String {
+    let key = key.trim_end().trim_end_matches("</b>").trim_end_matches("</strong>");
     let kept = key
         .chars()
         .map(narrow)

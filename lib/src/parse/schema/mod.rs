@@ -5,8 +5,8 @@ mod flatten;
 mod keys;
 
 use anyhow::Result;
+use fancy_regex::Regex;
 pub use keys::{KeyMatch, Keys, fold_key, split_hint};
-use regex::Regex;
 use serde_json::json;
 
 use super::vocabulary::WORDS;
