@@ -33,3 +33,11 @@ bench *jobs: build
 # Score a folder of MODEL/DATE/ASSET.md reports against a file of prices
 scoreboard *arguments: build
     pipelines/scoreboard.sh "$@"
+
+# Find a table of quotes in a folder of documents
+ground *arguments: build
+    pipelines/ground.sh "$@"
+
+# Lint a set of answers for jitter, parse it, and compare with the expected records
+check-fixtures *arguments: build
+    pipelines/check-fixtures.sh "$@"

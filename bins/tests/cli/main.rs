@@ -3,6 +3,8 @@
 
 mod examples;
 mod generate;
+mod ground;
+mod normalize;
 mod parquet;
 mod parse;
 mod resolve;

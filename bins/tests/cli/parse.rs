@@ -152,3 +152,15 @@ fn any_text_gives_a_record_whose_status_is_true() {
         );
     }
 }
+
+#[test]
+fn labelled_answers_get_their_values() {
+    let records = Scratch::new().records("probity parse-verdict testdata/answers.ndjson");
+    assert!(records.len() > 400);
+    for record in records {
+        for (field, accepted) in record["accepted"].as_object().unwrap() {
+            let fits = |value| alike(&record[field], value, 1e-12);
+            assert!(accepted.as_array().unwrap().iter().any(fits), "{record}");
+        }
+    }
+}

@@ -22,10 +22,10 @@ pub struct Ran {
 }
 
 impl Scratch {
-    /// It holds links to `pipelines` and `testdata`, as the project's root would.
+    /// It holds links to `pipelines`, `schemas` and `testdata`, as the project's root would.
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        for name in ["pipelines", "testdata"] {
+        for name in ["pipelines", "schemas", "testdata"] {
             std::os::unix::fs::symlink(root().join(name), folder.path().join(name)).unwrap();
         }
         Self(folder)
