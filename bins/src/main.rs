@@ -11,7 +11,7 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use probity_core::{
     cli::{self, Status},
-    export, ground, ingest, normalize, parse, resolve, score,
+    export, gate, ground, ingest, normalize, parse, resolve, score,
 };
 
 /// The filters, in the order in which a pipeline uses them.
@@ -22,6 +22,7 @@ const FILTERS: &[fn() -> clap::Command] = &[
     parse::Args::command,
     resolve::Args::command,
     score::Args::command,
+    gate::Args::command,
     export::Args::command,
 ];
 

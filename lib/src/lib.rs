@@ -13,13 +13,16 @@ mod records;
 
 mod io;
 
-pub mod figures;
+mod figures;
+
+mod scoring;
 
 mod render;
 
 pub mod cli;
 
 pub mod export;
+pub mod gate;
 pub mod ground;
 pub mod ingest;
 pub mod normalize;

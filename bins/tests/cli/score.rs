@@ -3,10 +3,7 @@
 use std::fs;
 
 use fastrand::Rng;
-use probity_core::{
-    figures::ReportName,
-    stats::{ExactSum, t_quantile},
-};
+use probity_core::stats::{ExactSum, t_quantile};
 use serde_json::{Value, json};
 
 use crate::{
@@ -76,17 +73,6 @@ fn a_margin_is_what_its_rows_give_alone() {
             &margin,
             &scratch.records(&format!("probity score verdicts,calibration in.ndjson {flags}")),
         );
-    }
-}
-
-#[test]
-fn every_figure_written_is_in_the_catalogue() {
-    let scratch = Scratch::new();
-    for report in <ReportName as clap::ValueEnum>::value_variants() {
-        let name = json!(report);
-        let rows = scratch.records(&format!("probity score {name} testdata/score/rows.ndjson"));
-        let written: Vec<_> = rows.last().unwrap().as_object().unwrap().keys().skip(2).collect();
-        assert_eq!(written, report.figures().iter().map(|figure| figure.name).collect::<Vec<_>>());
     }
 }
 

@@ -63,6 +63,15 @@ pub struct Account {
     pub seen: Seen,
 }
 
+/// Where a piece comes from.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// The number of its source.
+    source: usize,
+    /// Its place among the pieces of all sources.
+    sequence: u64,
+}
+
 /// What became of one piece.
 #[derive(Default)]
 struct Outcome {
@@ -116,7 +125,7 @@ impl Run {
     ) -> Result<(Vec<S>, Account)> {
         let keep = Choice::new(&input.keep, "--where", &mut fields);
         let work_on = Choice::new(&input.work_on, "--when", &mut fields);
-        let work = |state: &mut S, scanner: &mut Scanner<'_>, source, piece| {
+        let work = |state: &mut S, scanner: &mut Scanner<'_>, Origin { source, .. }, piece| {
             let mut outcome = Outcome::default();
             outcome.bad = scanner.scan(lines(piece, &mut outcome)?, |record| {
                 if !keep.holds(record) {
@@ -181,10 +190,11 @@ impl Run {
                 Arc::new(move |value: Json<'_>| u32::from(condition.holds(value) != keeps_null));
             unwanted.push((columns.coded(field, coder), u32::from(keeps_null)));
         }
-        let work = |(state, batch): &mut (S, Batch), scanner: &mut Scanner<'_>, _, piece| {
+        let work = |(state, batch): &mut (S, Batch), scanner: &mut Scanner<'_>, origin: Origin, piece| {
             let (mut outcome, mut read, mut kept) = (Outcome::default(), 0, 0);
             let mut count = |batch: &mut Batch| {
-                read += batch.rows as u64;
+                batch.place = (origin.sequence << 32) + read;
+ read += batch.rows as u64;
                 batch.finish(&unwanted);
                 kept += batch.rows as u64;
                 if batch.rows > 0 {
@@ -214,7 +224,7 @@ impl Run {
         fields: &Fields,
         columns_only: bool,
         start: impl Fn() -> S + Sync,
-        work: impl Fn(&mut S, &mut Scanner<'_>, usize, Piece) -> Result<Outcome> + Sync,
+        work: impl Fn(&mut S, &mut Scanner<'_>, Origin, Piece) -> Result<Outcome> + Sync,
         mut take: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<(Vec<S>, Account)> {
         let (sources, forgiving) = (input.sources.clone(), input.job.is_some());
@@ -225,20 +235,22 @@ impl Run {
             .collect();
         let (options, columns) =
             (ReadOptions { wanted, ..self.options.clone() }, columns_only.then(|| fields.clone()));
-        let produce = move |feed: Feed<'_, (usize, Result<Piece>)>| {
+        let produce = move |feed: Feed<'_, (Origin, Result<Piece>)>| {
+ let mut sequence = 0;
+ let mut feed = |source, piece| { sequence += 1; feed((Origin { source, sequence }, piece)) };
             for (number, source) in input.sources.iter().enumerate() {
-                let pieces = &mut |piece| feed((number, Ok(piece)));
+                let pieces = &mut |piece| feed(number, Ok(piece));
                 let outcome = guarded(|| match &input.job {
                     Some(job) => job(number, source, &options, pieces),
                     None => read(source, &options, columns.as_ref(), pieces),
                 });
-                outcome.or_else(|error| feed((number, Err(error))))?;
+                outcome.or_else(|error| feed(number, Err(error)))?;
             }
             Ok(())
         };
         let work = |(state, scanner): &mut (S, Scanner<'_>),
-                    (number, piece): (usize, Result<Piece>)| {
-            Ok((number, guarded(|| work(state, scanner, number, piece?))))
+                    (origin, piece): (Origin, Result<Piece>)| {
+ Ok((origin.source, guarded(|| work(state, scanner, origin, piece?))))
         };
         let (mut account, mut failed) =
             (Account { seen: Seen::new(fields), ..Account::default() }, None);

@@ -56,6 +56,11 @@ impl Day {
         )
     }
 
+    /// Today, in UTC.
+    pub fn today() -> Self {
+        Self(jiff::Timestamp::now().as_second().div_euclid(SECONDS_A_DAY) as i32)
+    }
+
     fn date(self) -> Date {
         EPOCH.saturating_add(SignedDuration::from_secs(i64::from(self.0) * SECONDS_A_DAY))
     }

@@ -18,6 +18,11 @@ impl FieldPath {
     }
 
     /// Never empty.
+    /// The path of a key inside this field.
+    pub fn child(&self, key: &str) -> Self {
+        Self([&self.0[..], &[key.into()]].concat())
+    }
+
     pub fn steps(&self) -> &[String] {
         &self.0
     }

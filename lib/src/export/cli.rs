@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{page, spreadsheet};
 use crate::{
@@ -14,14 +14,14 @@ use crate::{
         spool::{Spool, Spooled},
     },
     records::{fields::Fields, json, scan::Record},
-    render::Style,
+    render::{Style, decisions},
 };
 
 const HELP: &str = "\
 Example: probity score resolved.ndjson | probity export -o scoreboard.md
 
 Writes records for people or for other programs. Any records work; as a table or as Markdown, \
-those of score and ground get a designed report.
+those of score, ground and gate get a designed report. junit is for the criteria of gate.
 
 CSV has a dotted column for each nested field and writes lists as JSON. Text that a spreadsheet \
 would run as a formula gets a leading apostrophe.";
@@ -57,12 +57,14 @@ enum Format {
     Csv,
     #[value(alias = "pq")]
     Parquet,
+    #[value(alias = "xml")]
+    Junit,
 }
 
 /// Runs the filter.
 pub fn run(args: Args) -> Result<Status> {
     let mut run = Run::start("export", &args.input, args.output.as_deref())?;
-    let way_out = "use .txt, .md, .json, .ndjson, .csv or .parquet, or pass --to";
+    let way_out = "use .txt, .md, .json, .ndjson, .csv, .parquet or .xml, or pass --to";
     let format = format_for(args.to, args.output.as_deref(), way_out)?.unwrap_or(Format::Table);
     let (mut output, threads) =
         (run.streaming_output(args.output.as_deref())?, run.options.threads);
@@ -79,6 +81,15 @@ pub fn run(args: Args) -> Result<Status> {
             return run.finish(&account, "");
         }
         Format::Json => write_array(records, &mut output)?,
+        Format::Junit => {
+            let (spooled, account) = records.spool()?;
+            // An empty suite would show green where the gate itself broke down.
+            let Some(criteria) = page::all_as(&spooled).ok().filter(|criteria| !criteria.is_empty()) else {
+                bail!("junit is for the records of `probity gate CRITERIA`; pipe those in");
+            };
+            output.put(decisions::junit(&criteria).as_bytes())?;
+            account
+        }
         Format::Csv => {
             let (spooled, account) = records.spool()?;
             spreadsheet::write(&spooled, threads, &mut output)?;

@@ -1,13 +1,14 @@
 //! Records as a page: a designed report where there is one, else a plain table.
 
 use anyhow::Result;
+use serde::de::DeserializeOwned;
 
 use super::flatten::Columns;
 use crate::{
     figures::Lang,
     io::spool::Spooled,
     records::json::Kind,
-    render::{Block, Column, Table, evidence::Evidence, scoreboard::Scoreboard},
+    render::{Block, Column, Table, decisions, evidence::Evidence, scoreboard::Scoreboard},
 };
 
 pub fn of(
@@ -24,8 +25,21 @@ pub fn of(
         if records.each(|lines| lines.iter().try_for_each(|line| evidence.add(line))).is_ok() {
             return Ok(evidence.page(lang));
         }
+        if let Ok(criteria) = all_as(records) {
+            return Ok(decisions::criteria(&criteria, lang));
+        }
+        if let Ok(lessons) = all_as(records) {
+            return Ok(decisions::lessons(&lessons, lang));
+        }
     }
     plain_table(records, threads)
+}
+
+/// Fails on the first record of another shape.
+pub fn all_as<T: DeserializeOwned>(records: &Spooled) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    records.each(|lines| lines.iter().try_for_each(|line| { all.push(serde_json::from_str(line)?); Ok(()) }))?;
+    Ok(all)
 }
 
 fn plain_table(records: &Spooled, threads: usize) -> Result<Vec<Block>> {

@@ -1,14 +1,16 @@
-//! The rows that reports are made of, and one catalogue of their figures.
+//! The rows that reports are made of, and what each figure of them is.
 
 mod calibration;
 mod catalogue;
+mod decisions;
 mod grounding;
 mod verdicts;
 
-pub(crate) use calibration::{CalibrationRow, Decomposition};
-pub use catalogue::{Family, Figure, ReportName, Unit};
-pub(crate) use grounding::{GroundStatus, Grounding, Mention, Span};
-pub(crate) use verdicts::{Conclusion, Ledger, VerdictsRow};
+pub use calibration::{CALIBRATION, CalibrationRow, Decomposition};
+pub use catalogue::{Family, Figure, Unit};
+pub use decisions::{Change, CriterionStatus, Decision, LessonState, Standing};
+pub use grounding::{GroundStatus, Grounding, Mention, Span};
+pub use verdicts::{Conclusion, Ledger, VERDICTS, VerdictsRow};
 
 /// The value of a group field in a margin, and of the verdict or bin in a total.
 pub const ALL: &str = "*";

@@ -6,12 +6,12 @@ use anyhow::Result;
 use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 use super::plan::Entry;
 use crate::{
     io::{decode, format::Format, source::Source},
     records::{chunk::Chunk, json},
+ text::digest::sha256,
 };
 
 #[derive(Serialize)]
@@ -41,9 +41,8 @@ pub fn read(
 ) -> Result<Chunk> {
     let text = &decode::whole_text(source, encoding)?;
     let parts = entry.parts.iter().map(|(name, text)| (name.as_str(), text.as_str()));
-    let hash = Sha256::digest(text).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    let hash = hash.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
-    let names = [("id", entry.id.as_str())].into_iter().chain(parts).collect();
+        let hash = sha256(text.as_bytes());
+let names = [("id", entry.id.as_str())].into_iter().chain(parts).collect();
     let mut chunk = Chunk { rendered: true, ..Chunk::starting_at(1) };
     json::write(&mut chunk.bytes, &Document { names, text, ingest: Book::Ok { format, hash } });
     chunk.bytes.push(b'\n');

@@ -168,16 +168,25 @@ fn hash(bytes: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// One column of numbers, NaN where a row has none.
+/// One column of numbers: NaN where a row has none, and infinite where it has something else.
 pub struct Numbers {
     pub field: Field,
     /// Empty when no row of the batch has the field.
     pub values: Vec<f64>,
 }
 
+impl Numbers {
+    #[inline]
+    pub fn read(value: Json<'_>) -> f64 {
+        value.number().unwrap_or(if value.is_null() { f64::NAN } else { f64::INFINITY })
+    }
+}
+
 /// The declared columns of some rows.
 pub struct Batch {
     pub rows: usize,
+    /// This plus a row's index rises with its place in the whole input.
+    pub place: u64,
     pub codes: Vec<Codes>,
     pub numbers: Vec<Numbers>,
     fallbacks: Vec<Fallback>,
@@ -194,6 +203,7 @@ impl Batch {
         };
         Self {
             rows: 0,
+ place: 0,
             fallbacks: columns.fallbacks.clone(),
             codes: columns.codes.iter().map(codes).collect(),
             numbers: columns
@@ -222,7 +232,7 @@ impl Batch {
         for column in &mut self.numbers {
             if let Some(value) = record.get(column.field) {
                 column.values.resize(self.rows, f64::NAN);
-                column.values.push(value.number().unwrap_or(f64::NAN));
+                column.values.push(Numbers::read(value));
             }
         }
         self.rows += 1;

@@ -32,7 +32,7 @@ pub fn blocks(section: &Calibration<'_>) -> Vec<Block> {
     };
     let totals = || section.leaves().filter_map(|group| group.total.as_ref());
     let mut blocks = vec![
-        section.title(lang.pick("Confidence", "置信度")),
+        section.title(),
         Block::Lines(section.headlines(|total| headline(section, total))),
     ];
     let mut footnotes = Vec::new();

@@ -3,9 +3,11 @@
 //! Users' text stays text: nothing in a page is obeyed by a terminal or read as markup.
 
 mod calibration;
+pub mod decisions;
 pub mod evidence;
 mod markdown;
 pub mod scoreboard;
+mod tables;
 mod terminal;
 mod verdicts;
 

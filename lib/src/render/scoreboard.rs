@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
-use super::{Block, Column, Table, calibration, verdicts};
+use super::{Block, Column, Table, calibration, tables, verdicts};
 use crate::{
     domain::FIXED_GROUPS,
-    figures::{ALL, CalibrationRow, Figure, Lang, ReportName, Unit, VerdictsRow},
+    figures::{ALL, CalibrationRow, Figure, Lang, Unit, VerdictsRow},
     records::json::Json,
+    scoring::{report::Spec, reports},
     text::phrase::grouped,
 };
 
@@ -35,40 +36,51 @@ pub(super) struct Heading {
 pub(super) struct Section<'a, R> {
     pub heading: &'a Heading,
     pub groups: Vec<&'a Group<R>>,
-    report: ReportName,
+    pub report: &'static Spec,
     pub lang: Lang,
 }
 
 type Sections<R> = IndexMap<Heading, IndexMap<Vec<Option<String>>, Group<R>>>;
 
-#[derive(Default)]
-pub struct Scoreboard {
-    verdicts: Sections<VerdictsRow>,
-    calibration: Sections<CalibrationRow>,
+enum Rows {
+    Verdicts(Sections<VerdictsRow>),
+    Calibration(Sections<CalibrationRow>),
+    Other(Sections<tables::Row>),
 }
+
+#[derive(Default)]
+pub struct Scoreboard(IndexMap<&'static str, (&'static Spec, Rows)>);
 
 impl Scoreboard {
     /// Fails on a line that is no row of `score`.
     pub fn add(&mut self, line: &str) -> Result<()> {
-        let report =
-            serde_json::from_str(Json(line).get("report").context("a record names no report")?.0)?;
-        match report {
-            ReportName::Verdicts => add(&mut self.verdicts, report, line),
-            ReportName::Calibration => add(&mut self.calibration, report, line),
+        let name = Json(line).get("report").and_then(Json::text);
+        let report = name.and_then(|name| reports::named(&name)).context("a record names no report")?;
+        let rows = match report.name {
+            "verdicts" => Rows::Verdicts(Sections::default()),
+            "calibration" => Rows::Calibration(Sections::default()),
+            _ => Rows::Other(Sections::default()),
+        };
+        match &mut self.0.entry(report.name).or_insert((report, rows)).1 {
+            Rows::Verdicts(sections) => add(sections, report, line),
+            Rows::Calibration(sections) => add(sections, report, line),
+            Rows::Other(sections) => add(sections, report, line),
         }
     }
 
     pub fn page(&self, lang: Lang) -> Vec<Block> {
-        let verdicts = sections(&self.verdicts, ReportName::Verdicts, lang)
-            .flat_map(|section| verdicts::blocks(&section));
-        let calibration = sections(&self.calibration, ReportName::Calibration, lang);
-        verdicts.chain(calibration.flat_map(|section| calibration::blocks(&section))).collect()
+        let blocks = |&(report, ref rows): &(_, Rows)| match rows {
+            Rows::Verdicts(sections) => page(sections, report, lang, verdicts::blocks),
+            Rows::Calibration(sections) => page(sections, report, lang, calibration::blocks),
+            Rows::Other(sections) => page(sections, report, lang, tables::blocks),
+        };
+        self.0.values().flat_map(blocks).collect()
     }
 }
 
 fn add<R: DeserializeOwned>(
     sections: &mut Sections<R>,
-    report: ReportName,
+    report: &Spec,
     line: &str,
 ) -> Result<()> {
     let (mut heading, mut values, mut is_total) = (Heading::default(), Vec::new(), false);
@@ -78,7 +90,7 @@ fn add<R: DeserializeOwned>(
             Some(0) => heading.horizon = text,
             Some(_) => heading.sample = text,
             None if report.writes(&name) => {
-                is_total |= name == report.key() && text.as_deref() == Some(ALL)
+                is_total |= *report.keys == [&*name] && text.as_deref() == Some(ALL)
             }
             None => {
                 heading.by.push(name.into());
@@ -98,17 +110,16 @@ fn add<R: DeserializeOwned>(
     Ok(())
 }
 
-fn sections<R>(
-    all: &Sections<R>,
-    report: ReportName,
+fn page<R>(
+    sections: &Sections<R>,
+    report: &'static Spec,
     lang: Lang,
-) -> impl Iterator<Item = Section<'_, R>> {
-    all.iter().map(move |(heading, groups)| Section {
-        heading,
-        groups: groups.values().collect(),
-        report,
-        lang,
-    })
+    blocks: fn(&Section<'_, R>) -> Vec<Block>,
+) -> Vec<Block> {
+    let section = |(heading, groups): (_, &IndexMap<_, _>)| {
+        blocks(&Section { heading, groups: groups.values().collect(), report, lang })
+    };
+    sections.iter().flat_map(section).collect()
 }
 
 impl<R> Group<R> {
@@ -134,8 +145,8 @@ impl<'a, R> Section<'a, R> {
     }
 
     /// `Verdicts at 30d, clean sample`.
-    pub fn title(&self, subject: &str) -> Block {
-        let lang = self.lang;
+    pub fn title(&self) -> Block {
+ let lang = self.lang; let subject = lang.pick(self.report.title[0], self.report.title[1]);
         let horizon = self
             .heading
             .horizon
@@ -194,19 +205,22 @@ impl<'a, R> Section<'a, R> {
         detailed: bool,
         cells: impl Fn(&R) -> Option<Vec<String>>,
     ) -> Table {
+                self.table_by_group(columns, |group| {
+            let with_parts = detailed && group.pooled() == 0 || group.total.is_none();
+            let rows = group.total.iter().chain(group.parts.iter().filter(|_| with_parts));
+            rows.filter_map(&cells).collect()
+        })
+    }
+
+    /// A table with the group fields first, and each group's `rows`.
+    pub fn table_by_group(&self, columns: Vec<Column>, rows: impl Fn(&Group<R>) -> Vec<Vec<String>>) -> Table {
         let by = self.heading.by.iter().map(|name| Column::text(name));
         let mut table = Table { columns: by.chain(columns).collect(), rows: Vec::new() };
         // The margin of a single group would only repeat it.
         let single = self.leaves().count() == 1;
         for group in self.groups.iter().filter(|group| !single || group.pooled() == 0) {
-            let with_parts = detailed && group.pooled() == 0 || group.total.is_none();
             let mut names = self.names(group);
-            for row in group
-                .total
-                .iter()
-                .chain(group.parts.iter().filter(|_| with_parts))
-                .filter_map(&cells)
-            {
+            for row in rows(group) {
                 let blanks = vec![String::new(); names.len()];
                 table.rows.push([std::mem::replace(&mut names, blanks), row].concat());
             }
@@ -214,7 +228,7 @@ impl<'a, R> Section<'a, R> {
         table
     }
 
-    fn figure(&self, name: &str) -> &'static Figure {
+    pub fn figure(&self, name: &str) -> &'static Figure {
         self.report.figure(name).expect("only figures of the catalogue are shown")
     }
 
@@ -236,6 +250,11 @@ impl<'a, R> Section<'a, R> {
             (Unit::Points, Some(points)) => format!("{:+.1}", 100.0 * points),
             (Unit::Return, Some(gain)) => format!("{:+.2}%", 100.0 * gain),
             (Unit::Score, Some(score)) => format!("{score:.3}"),
+            (Unit::Size, Some(size)) => match size.abs().log10().floor() {
+                _ if size == 0.0 => "0".into(),
+                ..-4.0 | 9.0.. => format!("{size:.1e}"),
+                power => format!("{size:.*}", (2.0 - power).max(0.0) as usize),
+            },
         }
     }
 

@@ -16,23 +16,13 @@ pub fn blocks(section: &Verdicts<'_>) -> Vec<Block> {
     lines.extend(many_groups(section));
     lines.extend(caveats(section));
     let mut blocks = vec![
-        section.title(section.lang.pick("Verdicts", "判断")),
+        section.title(),
         Block::Lines(lines),
         table(section),
     ];
     blocks.extend(ledger(section));
     blocks.push(Block::Lines(footnotes(section)));
     blocks
-}
-
-fn words(conclusion: Option<Conclusion>, lang: Lang) -> &'static str {
-    match conclusion {
-        Some(Conclusion::Supported) => lang.pick("better than luck", "好于运气"),
-        Some(Conclusion::WorseThanBase) => lang.pick("worse than luck", "不如运气"),
-        Some(Conclusion::IndistinguishableFromLuck) => lang.pick("could be luck", "可能只是运气"),
-        Some(Conclusion::TooFew) => lang.pick("too few to tell", "样本太少"),
-        None => "–",
-    }
 }
 
 /// The hit rate of the best constant answer, where that is as good as the model's.
@@ -47,7 +37,7 @@ fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
     }
     let (right, base) =
         (section.show("hit_rate", total.hit_rate), section.show("base_rate", total.base_rate));
-    let conclusion = words(total.conclusion, lang);
+    let conclusion = Conclusion::words(total.conclusion, lang);
     let mut text = match lang {
         Lang::En => format!(
             "{}{}. Right in {right} of {}, where luck gives {base}.",
@@ -137,7 +127,7 @@ fn table(section: &Verdicts<'_>) -> Block {
                 section.show("base_rate", row.base_rate),
                 section.show("lift", row.lift),
                 section.show_interval("lift", row.lift_lo, row.lift_hi),
-                format!("{}{mark}", words(row.conclusion, lang)),
+                format!("{}{mark}", Conclusion::words(row.conclusion, lang)),
             ]
         })
     };

@@ -2,45 +2,54 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 
-use super::{
-    calibration::{Bins, Calibration},
-    census::Census,
-    coding::{Coding, Declared},
-    report::{Report, Settings, tabulate},
-    scores::Scores,
-    verdicts::Verdicts,
-};
+use super::tiers;
 use crate::{
     cli::{InputFlags, Run, Status, format_for},
-    domain::{FieldPath, Period},
-    figures::{Lang, ReportName},
+    domain::FieldPath,
+    figures::Lang,
     io::output::{Output, RecordWriter},
     render::{Style, scoreboard::Scoreboard},
+    scoring::{
+        census::Census,
+        coding::{Coding, Declared},
+        report::{Spec, tabulate},
+        reports::{self, REPORTS},
+        scores::Scores,
+        settings::Settings,
+    },
     text::phrase::listed,
 };
 
-const HELP: &str = "\
-Example: probity score verdicts,calibration --by model resolved.ndjson
+/// Each report's name, line of help and own flags.
+fn offered() -> impl Iterator<Item = (&'static str, &'static str, &'static [&'static str])> {
+    let tables = REPORTS.into_iter().map(|spec| (spec.name, spec.about, spec.flags));
+    tables.chain([(tiers::NAME, tiers::ABOUT, tiers::FLAGS)])
+}
+
+fn help() -> String {
+    let reports: String = offered().map(|(name, about, _)| format!("  {name:<12} {about}\n")).collect();
+    format!(
+        "Example: probity score verdicts,calibration --by model resolved.ndjson
 
 Turns records into a tidy table with one row a cell, and says whether luck explains the result.
 
 The first argument names the reports, unless it is a file:
-  verdicts     hit rates against base rates, and the interval of the lift (the default)
-  calibration  whether stated confidence matches how often the verdict was right
-
+{reports}
 Reads verdict and truth, and where present confidence, date, horizon, sample, direction, excess, \
-pnl and amount. horizon and sample are always grouped on.";
+pnl and amount. horizon and sample are always grouped on."
+    )
+}
 
 /// Measure skill against a base rate, with intervals
 #[derive(Debug, clap::Parser)]
-#[command(name = "score", bin_name = "probity score", version, long_about = HELP)]
-#[command(override_usage = "probity score [verdicts,calibration] [OPTIONS] [FILE]...")]
+#[command(name = "score", bin_name = "probity score", version, long_about = help())]
+#[command(override_usage = "probity score [REPORT,...] [OPTIONS] [FILE]...")]
 pub struct Args {
     #[command(flatten)]
-    flags: Flags,
+    settings: Settings,
     #[command(flatten)]
     input: InputFlags,
     /// Write this file, whole or not at all [default: standard output]
@@ -60,84 +69,44 @@ enum Format {
     Parquet,
 }
 
-#[derive(Debug, clap::Args)]
-struct Flags {
-    /// Group by these fields; every margin is written too, as "*"
-    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
-    by: Vec<FieldPath>,
-    /// Also group by the month, quarter or year of the date
-    #[arg(long, value_name = "PERIOD", hide_possible_values = true)]
-    period: Option<Period>,
-    /// Treat rows that share this field as dependent, such as answers to one item
-    #[arg(long, value_name = "FIELD")]
-    cluster: Option<FieldPath>,
-    /// The fewest scored rows that allow a conclusion
-    #[arg(long, value_name = "N", default_value_t = 30)]
-    min_n: u64,
-    /// Calibration's inner edges; one followed by ] belongs to the bin below [default: 0.1,...,0.9]
-    #[arg(long, value_name = "EDGES", hide_short_help = true)]
-    bins: Option<Bins>,
-    /// Calibrate this probability of an event against a truth of true and false
-    #[arg(long, value_name = "FIELD", conflicts_with = "confidence")]
-    probability: Option<FieldPath>,
-    /// Turn a truth of labels into true, where it holds this one, and false
-    #[arg(long, value_name = "LABEL", hide_short_help = true)]
-    positive: Option<String>,
-    /// The field with the verdict [default: verdict]
-    #[arg(long, value_name = "FIELD")]
-    verdict: Option<FieldPath>,
-    /// The field with the right label, or a list of them [default: truth]
-    #[arg(long, value_name = "FIELD")]
-    truth: Option<FieldPath>,
-    /// The field with the stated confidence [default: confidence]
-    #[arg(long, value_name = "FIELD", hide_short_help = true)]
-    confidence: Option<FieldPath>,
-    /// The field with the date [default: date]
-    #[arg(long, value_name = "FIELD", hide_short_help = true)]
-    date: Option<FieldPath>,
-    /// The field with the amount [default: amount]
-    #[arg(long, value_name = "FIELD", hide_short_help = true)]
-    amount: Option<FieldPath>,
-}
-
-/// The one list of reports.
-fn start_report(name: ReportName, settings: &Settings, declared: &mut Declared) -> Box<dyn Report> {
-    match name {
-        ReportName::Verdicts => Box::new(Verdicts::new(settings, declared)),
-        ReportName::Calibration => Box::new(Calibration::new(settings, declared)),
-    }
-}
-
 /// Runs the filter.
 pub fn run(mut args: Args) -> Result<Status> {
     let names = take_report_names(&mut args.input.files)?;
+    let specs: Vec<_> = names.iter().filter_map(|name| reports::named(name)).collect();
+    check_flags(&args.settings, &names, &specs)?;
     let mut run = Run::start("score", &args.input, args.output.as_deref())?;
-    let format = format_for(
-        args.to,
-        args.output.as_deref(),
-        "use .ndjson or .parquet, or pipe into `probity export`",
-    )?;
+    let settings = Settings { dates: run.options.date_order, ..args.settings };
+    let way_out = "use .ndjson or .parquet, or pipe into `probity export`";
+    let format = format_for(args.to, args.output.as_deref(), way_out)?;
     let output = Output::create(args.output.as_deref())?;
-    let settings = args.flags.settle(&names, &run)?;
+    if names == [tiers::NAME] {
+        ensure!(!matches!(format, Some(Format::Table)), "tiers writes records; pipe them into `probity export`");
+        let (input, mut writer) = (run.input(&args.input)?, record_writer(format, output)?);
+        let account = tiers::write(&settings, &mut run, input, &mut writer)?;
+        writer.commit(run.options.threads)?;
+        return run.finish(&account, "");
+    }
     let mut declared = Declared::default();
-    let reports: Vec<_> =
-        names.iter().map(|&name| start_report(name, &settings, &mut declared)).collect();
-    let coding = Coding::new(&settings, &mut declared)?;
+    let reports = specs.iter().map(|spec| (spec.start)(&settings, &mut declared)).collect::<Result<Vec<_>>>()?;
+let coding = Coding::new(&settings, &mut declared)?;
 
     let input = run.input(&args.input)?;
     let start = || Census::new(&coding, &reports);
     let (censuses, account) =
         run.each_batch(input, declared.fields, declared.columns, start, Census::add)?;
-    let (scores, reports) = Scores::new(censuses, &coding, &account.seen)?;
+    let (scores, mut reports) = Scores::new(censuses, &coding, &account.seen)?;
     if let Some(label) = coding.unheld_positive() {
         run.warn(&format!("no truth holds {label}, so the event never happened; check --positive"));
     }
     scores.warnings().iter().for_each(|warning| run.warn(warning));
+    for report in &mut reports {
+        report.survey(&scores)?.iter().for_each(|warning| run.warn(warning));
+    }
 
     match format.unwrap_or(if output.is_terminal() { Format::Table } else { Format::Ndjson }) {
         Format::Table => {
             let (mut board, mut output) = (Scoreboard::default(), output);
-            tabulate(&scores, &reports, run.options.threads, |lines| {
+            tabulate(&scores, &specs, &reports, run.options.threads, |lines| {
                 str::from_utf8(lines)?.lines().try_for_each(|line| board.add(line))
             })?;
             output.put(
@@ -146,101 +115,52 @@ pub fn run(mut args: Args) -> Result<Status> {
             output.commit()?;
         }
         format => {
-            let mut writer = if let Format::Parquet = format {
-                RecordWriter::parquet(output)?
-            } else {
-                RecordWriter::ndjson(output)
-            };
-            tabulate(&scores, &reports, run.options.threads, |lines| writer.put(lines))?;
+                        let mut writer = record_writer(Some(format), output)?;
+tabulate(&scores, &specs, &reports, run.options.threads, |lines| writer.put(lines))?;
             writer.commit(run.options.threads)?;
         }
     }
     run.finish(&account, &scores.summary())
 }
 
+fn record_writer(format: Option<Format>, output: Output) -> Result<RecordWriter> {
+    if let Some(Format::Parquet) = format { RecordWriter::parquet(output) } else { Ok(RecordWriter::ndjson(output)) }
+}
+
 /// Takes the first argument when it names reports and not a file.
-fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<ReportName>> {
-    let first = files
-        .first()
-        .filter(|first| {
-            !first.exists()
-                || first.is_dir()
-                    && first.to_str().is_some_and(|name| ReportName::from_str(name, true).is_ok())
-        })
-        .and_then(|first| first.to_str());
-    let Some(first) = first.filter(|first| *first != "-" && !first.contains(['.', '/', '\\']))
-    else {
-        return Ok(vec![ReportName::Verdicts]);
-    };
+fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<&'static str>> {
+    let known = |name: &str| offered().map(|(name, ..)| name).find(|known| known.eq_ignore_ascii_case(name.trim()));
+    let first = files.first().and_then(|path| {
+        let text = path.to_str().filter(|text| *text != "-" && !text.contains(['.', '/', '\\']))?;
+        (!path.exists() || path.is_dir() && known(text).is_some()).then_some(text)
+    });
+    let Some(first) = first else { return Ok(vec![REPORTS[0].name]) };
     let mut names = Vec::new();
     for name in first.split(',') {
-        let known = || {
-            listed(
-                ReportName::value_variants().iter().map(crate::records::json::name_of),
-                usize::MAX,
-            )
+        let Some(name) = known(name) else {
+            let all = listed(offered().map(|(name, ..)| name), usize::MAX);
+            bail!("`{name}` is no file and no report; the reports are {all}");
         };
-        let name = ReportName::from_str(name.trim(), true).map_err(|_| {
-            anyhow!("`{name}` is no file and no report; the reports are {}", known())
-        })?;
         names.extend((!names.contains(&name)).then_some(name));
     }
     files.remove(0);
     Ok(names)
 }
 
-impl Flags {
-    fn settle(self, reports: &[ReportName], run: &Run) -> Result<Settings> {
-        if let Some(name) = self
-            .by
-            .iter()
-            .map(FieldPath::to_string)
-            .find(|name| reports.iter().any(|report| report.writes(name)))
-        {
-            bail!(
-                "cannot group by `{name}`, which the report writes itself; drop it from --by, or rename the field"
-            );
-        }
-        let for_calibration = [
-            ("bins", self.bins.is_some()),
-            ("probability", self.probability.is_some()),
-            ("confidence", self.confidence.is_some()),
-        ];
-        if let Some((flag, _)) = for_calibration
-            .iter()
-            .find(|(_, given)| *given && !reports.contains(&ReportName::Calibration))
-        {
-            bail!("only calibration reads --{flag}; write `probity score calibration`");
-        }
-        let Self {
-            by,
-            period,
-            cluster,
-            min_n,
-            bins,
-            probability,
-            positive,
-            verdict,
-            truth,
-            confidence,
-            date,
-            amount,
-        } = self;
-        let (bins, date_order) = (bins.unwrap_or_default(), run.options.date_order);
-        Ok(Settings {
-            by,
-            period,
-            cluster,
-            min_n,
-            bins,
-            probability,
-            positive,
-            verdict,
-            truth,
-            confidence,
-            date,
-            amount,
-            date_order,
-        })
+/// Refuses a flag that would be ignored, or whose meaning would be in doubt.
+fn check_flags(settings: &Settings, names: &[&str], specs: &[&Spec]) -> Result<()> {
+    ensure!(names.len() == 1 || !names.contains(&tiers::NAME), "tiers writes records, so it runs alone");
+    let mut by = settings.by.iter().map(FieldPath::to_string);
+    if let Some(name) = by.find(|name| specs.iter().any(|spec| spec.writes(name))) {
+        bail!("cannot group by `{name}`, which the report writes itself; drop it from --by, or rename the field");
     }
+    for flag in settings.particular_flags() {
+        let readers = || offered().filter(|(.., flags)| flags.contains(&flag)).map(|(name, ..)| name);
+        match readers().filter(|name| names.contains(name)).count() {
+            0 => bail!("--{flag} is only for {}; name that report first", listed(readers(), usize::MAX)),
+            2.. if flag == "at" => bail!("--at means other cuts to each of these reports; run them one by one"),
+            _ => {}
+        }
+    }
+    Ok(())
 }

@@ -13,6 +13,17 @@ pub enum Dependence {
     Dated(u32),
 }
 
+impl Dependence {
+    /// How many independent windows or clusters these distinct, rising slots amount to.
+    pub fn windows(self, slots: &[i32]) -> Option<u64> {
+        match self {
+            Self::Independent => None,
+            Self::Clustered => Some(slots.len() as u64),
+            Self::Dated(horizon) => Some(Timeline::new(slots, horizon).windows()),
+        }
+    }
+}
+
 /// Distinct dates, laid out so that no gap is longer than the horizon.
 ///
 /// Position p is 0 for the first date and grows by the smaller of the horizon h and the days

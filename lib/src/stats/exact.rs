@@ -57,6 +57,10 @@ impl ExactSum {
         other.parts.iter().for_each(|&part| self.add_product(part, factor));
     }
 
+    pub(super) fn parts(&self) -> impl Iterator<Item = f64> {
+        self.parts.iter().copied()
+    }
+
     /// The double nearest to the sum.
     pub fn value(&self) -> f64 {
         let mut parts = self.parts.iter().rev().copied();

@@ -2,6 +2,11 @@
 
 use super::{Dependence, ExactSum, Interval, Timeline, dependence::cluster_variance, t_quantile};
 
+/// Whether a value is small enough that sums of its squares stay finite. No real figure comes near.
+pub fn is_summable(value: f64) -> bool {
+    value.abs() <= 1e100
+}
+
 /// The count, sum and sum of squares of some values.
 #[derive(Clone, Debug, Default)]
 pub struct Moments {
@@ -11,7 +16,7 @@ pub struct Moments {
 }
 
 impl Moments {
-    /// Adds a value, whose square must be finite.
+    /// Adds a value, which must be [summable](is_summable).
     pub fn add(&mut self, value: f64) {
         self.n += 1;
         self.sum.add(value);
@@ -35,6 +40,16 @@ impl Moments {
         super::ratio(self.sum.value(), self.n as f64)
     }
 
+    /// The sample standard deviation. `None` with fewer than two values.
+    pub fn deviation(&self) -> Option<f64> {
+        // About the exact mean, equal values have no deviation; about the rounded one they would.
+        let mut spread = ExactSum::default();
+        spread.add_scaled(&self.squares, self.n as f64);
+        self.sum.parts().for_each(|part| spread.add_scaled(&self.sum, -part));
+        let n = self.n as f64;
+        super::ratio(spread.value().max(0.0), n * (n - 1.0)).map(f64::sqrt)
+    }
+
     /// Σ (value − centre)², with nothing lost to cancellation.
     fn squares_about(&self, centre: f64) -> f64 {
         let (mut total, mut centres) = (self.squares.clone(), ExactSum::default());
@@ -42,6 +57,20 @@ impl Moments {
         total.add_scaled(&self.sum, -2.0 * centre);
         total.add_scaled(&centres, centre);
         total.value().max(0.0)
+    }
+}
+
+impl Extend<f64> for Moments {
+    fn extend<I: IntoIterator<Item = f64>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.add(value));
+    }
+}
+
+impl FromIterator<f64> for Moments {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut moments = Self::default();
+        moments.extend(values);
+        moments
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod amounts;
 mod characters;
+pub mod digest;
 pub mod fold;
 pub mod harmless;
 pub mod lexicon;

@@ -7,17 +7,32 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use super::report::Settings;
+use super::settings::Settings;
 use crate::{
     domain::{
         DateOrder, Day, Direction, FIXED_GROUPS, FieldPath, Label, RESOLVE_FIELDS, RowKind, UNCLEAR,
     },
     records::{
-        batch::{CodeColumn, Codebook, Coder, Columns},
+        batch::{CodeColumn, Codebook, Coder, Columns, NumberColumn},
         fields::{Field, Fields, Seen},
         json::{Json, Kind},
     },
 };
+
+/// The statuses that take a row out of every report.
+pub const EXCLUSIONS: [(&str, &str); 2] = [("normalize.status", "excluded"), ("resolve.status", "skipped")];
+
+/// The statuses of a row that no model answered.
+pub const FAILURES: [(&str, &str); 2] = [("ask.status", "degraded"), ("vote.status", "degraded")];
+
+/// How much the reports depend on a truth of labels.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Truths {
+    #[default]
+    Unread,
+    Optional,
+    Needed,
+}
 
 /// What the reports ask to have read.
 #[derive(Default)]
@@ -28,6 +43,23 @@ pub struct Declared {
     pub reads_verdicts: bool,
     /// Whether a report has intervals that depend on dates or clusters.
     pub reads_slots: bool,
+    /// Whether a report reads the truth as an event that happened or did not.
+    pub reads_events: bool,
+    pub truths: Truths,
+}
+
+impl Declared {
+    /// The numbers in the field that `--name` names, or else in `name`.
+    pub fn optional_number(&mut self, name: &str, flag: Option<&FieldPath>) -> NumberColumn {
+        self.columns.number(self.fields.redirected(name, flag))
+    }
+
+    /// The same, of a field that some record must have.
+    pub fn number(&mut self, name: &str, flag: Option<&FieldPath>) -> NumberColumn {
+        let field = self.fields.redirected(name, flag);
+        self.fields.need(&[field], &format!("name another with --{name}"));
+        self.columns.number(field)
+    }
 }
 
 /// What rows may share that makes them dependent.
@@ -52,6 +84,13 @@ pub struct Outcome {
     pub direction: Option<Direction>,
     pub forced: bool,
     pub degraded: bool,
+}
+
+impl Outcome {
+    /// The code of the verdict, where the row is scored or waits for its truth.
+    pub fn label(&self) -> Option<u32> {
+        matches!(self.kind, RowKind::Scored | RowKind::Pending).then_some(self.verdict)
+    }
 }
 
 /// A field to group by.
@@ -81,8 +120,9 @@ pub struct Coding {
     unreadable_dates: Arc<Mutex<BTreeSet<String>>>,
     positive: Option<Label>,
     /// A field whose presence shows that `resolve` wrote the verdict, and the verdict's name.
-    conflict: (Field, String),
+    conflict: Option<(Field, String)>,
     pub reads_verdicts: bool,
+    pub reads_truths: bool,
     pub clustered: bool,
 }
 
@@ -94,11 +134,11 @@ fn flag(label: &'static str) -> Coder {
 }
 
 /// A label's spelling. A blank one is no label.
-fn spelling(value: Json<'_>) -> Option<String> {
+pub fn spelling(value: Json<'_>) -> Option<String> {
     value.key().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-fn truth_spellings(value: Json<'_>) -> Option<Vec<String>> {
+pub fn truth_spellings(value: Json<'_>) -> Option<Vec<String>> {
     if value.kind() == Kind::List {
         return Some(value.items().into_iter().filter_map(spelling).collect());
     }
@@ -116,7 +156,8 @@ fn truth_spellings(value: Json<'_>) -> Option<Vec<String>> {
 
 impl Coding {
     pub fn new(settings: &Settings, declared: &mut Declared) -> Result<Self> {
-        let Declared { fields, columns, reads_verdicts, reads_slots } = declared;
+        let Declared { fields, columns, reads_verdicts, reads_slots, reads_events, truths: wanted } = declared;
+ let reads_truths = *wanted != Truths::Unread;
         let (verdicts, truths) = (Codebook::default(), Codebook::default());
         let verdict = fields.redirected("verdict", settings.verdict.as_ref());
         let truth = fields.redirected("truth", settings.truth.as_ref());
@@ -126,14 +167,14 @@ impl Coding {
                 "name another with --verdict, or run `probity parse-verdict` first",
             );
         }
-        fields.need(&[truth], "name another with --truth, or run `probity resolve` first");
-        let conflict = leak(settings, fields, verdict, truth)?;
+        if *wanted == Truths::Needed { fields.need(&[truth], "name another with --truth, or run `probity resolve` first"); }
+        let conflict = reads_verdicts.then(|| leak(settings, fields, verdict, truth)).transpose()?;
 
-        // With --probability the label is for the event, and verdicts are still compared with labels.
+        // Where there is an event the label is for that, and verdicts are still compared with labels.
         let positive = settings.positive.as_deref().map(Label::new);
-        let for_verdicts = positive.clone().filter(|_| settings.probability.is_none());
+        let for_verdicts = positive.clone().filter(|_| !*reads_events);
         let truth_coder = truths.coder(move |value| {
-            let labels = truth_spellings(value)?;
+            let labels = reads_truths.then(|| truth_spellings(value))??;
             let holds = |positive: &Label| {
                 vec![labels.iter().any(|label| Label::new(label) == *positive).to_string()]
             };
@@ -157,10 +198,10 @@ impl Coding {
             coded("direction", direction),
             coded("forced", Arc::clone(&is_true)),
             coded("degraded", is_true),
-            coded("normalize.status", flag("excluded")),
-            coded("resolve.status", flag("skipped")),
-            coded("ask.status", flag("degraded")),
-            coded("vote.status", flag("degraded")),
+            coded(EXCLUSIONS[0].0, flag(EXCLUSIONS[0].1)),
+ coded(EXCLUSIONS[1].0, flag(EXCLUSIONS[1].1)),
+            coded(FAILURES[0].0, flag(FAILURES[0].1)),
+ coded(FAILURES[1].0, flag(FAILURES[1].1)),
             objects[0],
             objects[1],
             // A flattened table has these in place of the objects.
@@ -178,9 +219,9 @@ impl Coding {
             truths,
             outcomes: Codebook::default(),
             unreadable_dates: Arc::default(),
-            positive: positive.filter(|_| settings.probability.is_some()),
+            positive: positive.filter(|_| *reads_events),
             conflict,
-            reads_verdicts: *reads_verdicts,
+            reads_verdicts: *reads_verdicts, reads_truths,
             clustered: settings.cluster.is_some(),
         };
         let dates =
@@ -188,7 +229,7 @@ impl Coding {
         coding.declare_groups(settings, dates, fields, columns)?;
         let cluster = settings.cluster.as_ref().map(|path| fields.needed(path, "check --cluster"));
         if *reads_slots {
-            coding.declare_slots(cluster, dates, settings.date_order, columns);
+            coding.declare_slots(cluster, dates, settings.dates, columns);
         }
         Ok(coding)
     }
@@ -224,7 +265,7 @@ impl Coding {
         }
         if let Some(period) = settings.period {
             fields.need(&dates, "--period needs it; name another with --date");
-            let order = settings.date_order;
+            let order = settings.dates;
             let values = Codebook::default();
             let coder =
                 values.coder(move |value| Some(Day::read(&value.key()?, order)?.period(period)));
@@ -280,7 +321,7 @@ impl Coding {
 
     /// Fails when the verdict turned out to be something that `resolve` wrote.
     pub fn check_for_leak(&self, seen: &Seen) -> Result<()> {
-        if seen.has(self.conflict.0) { Err(leak_error(&self.conflict.1)) } else { Ok(()) }
+        self.conflict.iter().filter(|(witness, _)| seen.has(*witness)).try_for_each(|(_, name)| Err(leak_error(name)))
     }
 
     /// The label of `--positive`, where no truth holds it.

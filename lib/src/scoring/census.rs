@@ -4,10 +4,7 @@ use super::{
     coding::{Coding, Outcome},
     report::Report,
 };
-use crate::records::{
-    batch::Batch,
-    tuples::{Coded, TupleCodes, TupleCounts},
-};
+use crate::{domain::RowKind, records::{batch::{Batch, NumberColumn}, tuples::{Coded, TupleCodes, TupleCounts}}};
 
 /// A batch, with the codes that its rows are counted by.
 pub struct Rows<'a> {
@@ -23,6 +20,15 @@ impl Rows<'_> {
         self.outcomes[self.outcome_codes[row] as usize]
             .as_ref()
             .expect("each row's outcome is kept")
+    }
+
+    pub fn is_excluded(&self, row: usize) -> bool {
+        self.outcome(row).kind == RowKind::Excluded
+    }
+
+    /// NaN for null, and infinite for anything else that is no number.
+    pub fn number(&self, column: NumberColumn, row: usize) -> f64 {
+        self.batch.numbers(column).get(row).copied().unwrap_or(f64::NAN)
     }
 }
 

@@ -5,72 +5,94 @@ use std::any::Any;
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::{
-    census::Rows,
-    coding::Declared,
-    groups::Margin,
-    ledger::Ledgers,
-    report::{Report, Settings, Table},
-    scores::{Case, Cell, Scores, pool},
-};
 use crate::{
     domain::{Direction, Label, RowKind, UNCLEAR},
-    figures::{ALL, Conclusion, ReportName, VerdictsRow},
-    stats::{Call, Dependence, Lift, lifts, ratio, wilson},
+    figures::{ALL, Conclusion, VERDICTS, VerdictsRow},
+    scoring::{
+        census::Rows,
+        coding::Truths,
+        groups::Margin,
+        ledger::{LedgerColumns, Sums},
+        report::{Report, Spec, Table},
+        scores::{Case, Cell, Scores, Spread, pool},
+    },
+    stats::{Call, Lift, lifts, ratio, wilson},
 };
 
-/// With fewer independent windows, no variance estimate can be trusted.
-const FEWEST_WINDOWS: u64 = 4;
+pub const SPEC: Spec = Spec {
+    name: "verdicts",
+    about: "hit rates against base rates, and the interval of the lift (the default)",
+    title: ["Verdicts", "判断"],
+    keys: &["verdict"],
+    figures: VERDICTS,
+    start: |settings, declared| {
+        (declared.reads_verdicts, declared.reads_slots, declared.truths) = (true, true, Truths::Needed);
+        let columns = LedgerColumns::new(settings, declared);
+        Ok(Box::new(Verdicts { min_n: settings.min_n, columns, earnings: HashMap::default() }))
+    },
+    ..Spec::WITH_MARGINS
+};
 
-pub struct Verdicts {
+/// The shared counts hold all but the ledger, so most batches need no pass over their rows.
+struct Verdicts {
     min_n: u64,
-    ledgers: Ledgers,
+    columns: LedgerColumns,
+    /// By the codes of the group, and then of the verdict.
+    earnings: HashMap<u32, HashMap<u32, Sums>>,
 }
 
 impl Verdicts {
-    pub fn new(settings: &Settings, declared: &mut Declared) -> Self {
-        (declared.reads_verdicts, declared.reads_slots) = (true, true);
-        Self { min_n: settings.min_n, ledgers: Ledgers::new(settings, declared) }
-    }
-
     fn conclude(&self, row: &VerdictsRow) -> Conclusion {
         match row.lift_lo.zip(row.lift_hi) {
             None => Conclusion::TooFew,
-            _ if row.n < self.min_n
-                || row.windows.is_some_and(|windows| windows < FEWEST_WINDOWS) =>
-            {
-                Conclusion::TooFew
-            }
+            _ if Conclusion::lacks_data(row.n, self.min_n, row.windows) => Conclusion::TooFew,
             Some((lo, _)) if lo > 0.0 => Conclusion::Supported,
             Some((_, hi)) if hi < 0.0 => Conclusion::WorseThanBase,
             Some(_) => Conclusion::IndistinguishableFromLuck,
         }
     }
+
+    /// A margin's earnings by label, and under `None` those of all.
+    fn earnings(&self, scores: &Scores, margin: &Margin) -> HashMap<Option<u32>, Sums> {
+        let mut labels: HashMap<Option<u32>, Sums> = HashMap::default();
+        for (&verdict, sums) in margin.groups.iter().filter_map(|group| self.earnings.get(group)).flatten() {
+            labels.entry(scores.label_of_verdict[verdict as usize]).or_default().merge(sums);
+            labels.entry(None).or_default().merge(sums);
+        }
+        labels
+    }
 }
 
 impl Report for Verdicts {
-    fn name(&self) -> ReportName {
-        ReportName::Verdicts
-    }
-
-    fn fresh(&self) -> Box<dyn Report> {
-        Box::new(Self { min_n: self.min_n, ledgers: self.ledgers.clone() })
+        fn fresh(&self) -> Box<dyn Report> {
+        Box::new(Self { earnings: HashMap::default(), ..*self })
     }
 
     fn add(&mut self, rows: &Rows<'_>) {
-        self.ledgers.add(rows);
+        if !self.columns.occur_in(rows) {
+            return;
+        }
+        for (row, &group) in rows.groups.iter().enumerate() {
+            let (earnings, outcome) = (self.columns.read(rows, row), rows.outcome(row));
+            if outcome.kind == RowKind::Scored && !earnings.is_empty() {
+                let sums = self.earnings.entry(group).or_default().entry(outcome.verdict).or_default();
+                sums.add(rows.slots.at(row), earnings);
+            }
+        }
     }
 
     fn merge(&mut self, other: Box<dyn Any>) {
-        self.ledgers
-            .merge(other.downcast::<Self>().expect("reports merge with their own kind").ledgers);
+        for (group, verdicts) in other.downcast::<Self>().expect("reports merge with their own kind").earnings {
+            let own = self.earnings.entry(group).or_default();
+            verdicts.into_iter().for_each(|(verdict, sums)| own.entry(verdict).or_default().merge(&sums));
+        }
     }
 
-    fn write(&self, scores: &Scores, margin: &Margin, table: &mut Table<'_>) -> Result<()> {
+fn write(&self, scores: &Scores, margin: &Margin, table: &mut Table<'_>) -> Result<()> {
         let group = Group::new(scores, margin)?;
-        let lifts = lifts(&group.calls(), group.labels.len(), group.dependence);
-        let mut ledgers =
-            self.ledgers.of_margin(scores, margin, group.dependence, group.first_slot);
+        let lifts = lifts(&group.calls(), group.labels.len(), group.spread.dependence);
+        let earnings = self.earnings(scores, margin);
+ let ledger = |label| earnings.get(&label).map(|sums| sums.ledger(scores, group.spread)).unwrap_or_default();
         let (base_n, mature) = (lifts.total.said.n, group.all.mature as f64);
         let mut push = |name: &str, counts: &Counts, lift: Option<&Lift>, mut row: VerdictsRow| {
             row = VerdictsRow {
@@ -99,7 +121,7 @@ impl Report for Verdicts {
                 name,
                 counts,
                 Some(lift),
-                VerdictsRow { ledger: ledgers.take(Some(label)), ..VerdictsRow::default() },
+                VerdictsRow { ledger: ledger(Some(label)), ..VerdictsRow::default() },
             );
         }
         if unclear {
@@ -113,7 +135,7 @@ impl Report for Verdicts {
             flat_rate: rate(Direction::Flat),
             down_rate: rate(Direction::Down),
             majority_rate: ratio(best as f64, base_n as f64),
-            ledger: ledgers.take(None),
+            ledger: ledger(None),
             ..VerdictsRow::default()
         };
         push(ALL, &group.all, Some(&lifts.total), total);
@@ -194,8 +216,7 @@ struct Group {
     cells: Vec<Cell>,
     /// The verdict and truth of each scored case.
     scored: HashMap<u32, (u32, Vec<u32>)>,
-    dependence: Dependence,
-    first_slot: i32,
+    spread: Spread,
 }
 
 impl Group {
@@ -233,19 +254,10 @@ impl Group {
         }
 
         cells.retain(|cell| is_scored(&scores.cases[cell.case as usize]));
-        let slots = || cells.iter().map(|cell| cell.slot);
-        let dependence = scores.dependence(margin, slots().max())?;
-        // Rows with no date join the first day: they add no window, and can only widen the interval.
-        let first_slot = match dependence {
-            Dependence::Independent => i32::MAX,
-            Dependence::Clustered => i32::MIN,
-            Dependence::Dated(_) => {
-                slots().filter(|&slot| Scores::is_known(slot)).min().unwrap_or_default()
-            }
-        };
-        cells.iter_mut().for_each(|cell| cell.slot = cell.slot.max(first_slot));
-        pool(&mut cells);
-        Ok(Self { labels, counts, unlabelled, all, moves, cells, scored, dependence, first_slot })
+                let spread = scores.spread(margin, cells.iter().map(|cell| cell.slot))?;
+        cells.iter_mut().for_each(|cell| cell.slot = cell.slot.max(spread.first_slot));
+pool(&mut cells);
+        Ok(Self { labels, counts, unlabelled, all, moves, cells, scored, spread })
     }
 
     fn calls(&self) -> Vec<Call<'_>> {

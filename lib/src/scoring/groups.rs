@@ -16,6 +16,12 @@ pub struct Margin {
     pub groups: Vec<u32>,
 }
 
+impl Margin {
+    pub fn is_pooled(&self) -> bool {
+        self.values.iter().any(|value| value.as_deref() == Some(ALL))
+    }
+}
+
 /// One group field's values, in order, with null last.
 struct Ranked {
     /// Its place among all group columns.

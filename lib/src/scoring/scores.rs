@@ -50,9 +50,19 @@ pub struct Case {
     pub truth: Option<Vec<u32>>,
 }
 
+/// How some rows depend on each other.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub dependence: Dependence,
+    /// Slots before this count as this one.
+    pub first_slot: i32,
+}
+
 pub struct Scores {
     pub group_names: Vec<String>,
     pub margins: Vec<Margin>,
+    /// How many groups there are, margins apart.
+    pub group_count: usize,
     /// Each label in the first of its spellings.
     pub labels: Vec<String>,
     pub cases: Vec<Case>,
@@ -68,6 +78,7 @@ pub struct Scores {
     totals: Vec<u64>,
     clustered: bool,
     reads_verdicts: bool,
+    reads_truths: bool,
     unreadable_date: String,
 }
 
@@ -83,6 +94,7 @@ impl Scores {
         let mut scores = Self {
             group_names,
             margins,
+ group_count: coding.group_keys.len(),
             labels: Vec::new(),
             cases: Vec::new(),
             label_of_verdict: Vec::new(),
@@ -91,7 +103,7 @@ impl Scores {
             spans: Vec::new(),
             totals: Vec::new(),
             clustered: coding.clustered,
-            reads_verdicts: coding.reads_verdicts,
+            reads_verdicts: coding.reads_verdicts, reads_truths: coding.reads_truths,
             unreadable_date: coding.unreadable_date_example(),
         };
         let case_of_outcome = scores.number_cases(coding);
@@ -178,7 +190,8 @@ impl Scores {
         margin.groups.iter().map(|&group| &self.cells[self.spans[group as usize].clone()])
     }
 
-    fn scored(&self) -> impl Iterator<Item = (&Case, u64)> {
+    /// The scored cases, with their rows.
+    pub fn scored(&self) -> impl Iterator<Item = (&Case, u64)> {
         let cases = self.cases.iter().zip(self.totals.iter().copied());
         cases.filter(|(case, _)| self.reads_verdicts && case.outcome.kind == RowKind::Scored)
     }
@@ -213,8 +226,19 @@ impl Scores {
         Ok(())
     }
 
-    /// How the rows of a margin depend on each other, given the slots of its scored rows in order.
-    pub fn dependence(&self, margin: &Margin, last_slot: Option<i32>) -> Result<Dependence> {
+    /// How some rows of a margin depend on each other, given their slots.
+    pub fn spread(&self, margin: &Margin, slots: impl Iterator<Item = i32> + Clone) -> Result<Spread> {
+        let dependence = self.dependence(margin, slots.clone().max())?;
+        // Rows with no date join the first day: they add no window, and can only widen the interval.
+        let first_slot = match dependence {
+            Dependence::Independent => i32::MAX,
+            Dependence::Clustered => i32::MIN,
+            Dependence::Dated(_) => slots.filter(|&slot| Self::is_known(slot)).min().unwrap_or_default(),
+        };
+        Ok(Spread { dependence, first_slot })
+    }
+
+    fn dependence(&self, margin: &Margin, last_slot: Option<i32>) -> Result<Dependence> {
         let horizon = self
             .group_names
             .iter()
@@ -238,7 +262,7 @@ impl Scores {
     }
 
     /// Whether a slot is a day or a cluster.
-    pub fn is_known(slot: i32) -> bool {
+    fn is_known(slot: i32) -> bool {
         slot > UNREADABLE
     }
 
@@ -291,7 +315,9 @@ impl Scores {
                 .map(|(_, rows)| rows)
                 .sum()
         };
-        breakdown(kinds.map(|(kind, name)| (rows(kind), name)))
+        // Without a truth, nothing is either scored or pending.
+        let told = &kinds[if self.reads_truths { 0 } else { 2 }..];
+        breakdown(told.iter().map(|&(kind, name)| (rows(kind), name)))
     }
 }
 

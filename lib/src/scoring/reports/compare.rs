@@ -1,0 +1,309 @@
+//! The `compare` report: each arm of an experiment against the control, on the items both answered.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::{
+    domain::{Day, Label, RowKind},
+    figures::{Conclusion, Figure, Ledger, Unit},
+    records::batch::{CodeColumn, Codebook},
+    scoring::{
+        census::Rows,
+        coding::{Declared, Truths},
+        groups::natural,
+        keys::{Keys, Series, unplaced},
+        ledger::{Earnings, LedgerColumns, SlottedValues, Sums},
+        measure::{Measure, Place, Tally},
+        report::{Report, Spec, Table},
+        scores::Scores,
+        settings::Settings,
+    },
+    stats::{Proportion, holm, sign_test},
+    text::phrase::listed,
+};
+
+const SIGNIFICANCE: f64 = 0.05;
+
+#[rustfmt::skip]
+pub const SPEC: Spec = Spec {
+    name: "compare",
+    about: "each arm against --control, paired by item",
+    title: ["Arms against the control", "实验组与对照组"],
+    note: [
+        "Differences are in percentage points. Hit is right, hold is HOLD, and flip is a changed verdict.",
+        "差值以百分点计。hit 为命中，hold 为持有，flip 为判断改变。",
+    ],
+    flags: &["key", "control", "arm"],
+    keys: &["arm", "metric"],
+    figures: &[
+        Figure::plain("n", Unit::Count, "pairs", "配对数"),
+        Figure::plain("rate", Unit::Rate, "rate", "实验组"),
+        Figure::plain("control_rate", Unit::Rate, "control", "对照组"),
+        Figure::plain("diff", Unit::Points, "difference", "差值"),
+        Figure::plain("diff_lo", Unit::Points, "difference, low end", "差值下限"),
+        Figure::plain("diff_hi", Unit::Points, "difference, high end", "差值上限"),
+        Figure::plain("windows", Unit::Count, "independent windows", "独立窗口数"),
+        Figure::plain("more", Unit::Count, "only the arm", "仅实验组"),
+        Figure::plain("fewer", Unit::Count, "only the control", "仅对照组"),
+        Figure::plain("p_sign", Unit::Size, "p", "p 值"),
+        Figure::plain("p_holm", Unit::Size, "Holm's p", "Holm p 值"),
+        Figure::plain("conclusion", Unit::Words, "conclusion", "结论"),
+        Figure::plain("excess_n", Unit::Count, "with a benchmark", "有基准的判断"),
+        Figure::plain("excess_mean", Unit::Return, "excess return", "平均超额收益"),
+        Figure::plain("excess_lo", Unit::Return, "excess return, low end", "超额收益下限"),
+        Figure::plain("excess_hi", Unit::Return, "excess return, high end", "超额收益上限"),
+        Figure::plain("beat_rate", Unit::Rate, "beat the benchmark", "跑赢基准占比"),
+        Figure::plain("pnl_n", Unit::Count, "trades", "交易笔数"),
+        Figure::plain("pnl_rate", Unit::Return, "return on trades", "交易收益率"),
+        Figure::plain("win_rate", Unit::Rate, "trades won", "胜率"),
+        Figure::plain("win_lo", Unit::Rate, "trades won, low end", "胜率下限"),
+        Figure::plain("win_hi", Unit::Rate, "trades won, high end", "胜率上限"),
+    ],
+    tables: &[
+        &["n", "rate", "control_rate", "diff", "diff_lo..diff_hi", "p_holm", "conclusion"],
+        &["n", "excess_mean", "excess_lo..excess_hi", "pnl_rate", "win_rate"],
+    ],
+    start,
+    ..Spec::WITHOUT_MARGINS
+};
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Metric {
+    Hit,
+    Hold,
+    Flip,
+    Unlocked,
+}
+
+#[derive(Serialize)]
+struct Row<'a, F> {
+    arm: &'a str,
+    metric: Metric,
+    n: u64,
+    #[serde(flatten)]
+    figures: F,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    #[serde(skip)]
+    n: u64,
+    rate: Option<f64>,
+    control_rate: Option<f64>,
+    diff: Option<f64>,
+    diff_lo: Option<f64>,
+    diff_hi: Option<f64>,
+    windows: Option<u64>,
+    more: u64,
+    fewer: u64,
+    p_sign: f64,
+    p_holm: f64,
+    conclusion: Conclusion,
+}
+
+#[derive(Clone)]
+struct Compare {
+    keys: Keys,
+    arm: CodeColumn,
+    arms: Arc<Codebook<String>>,
+    control: String,
+    ledger: LedgerColumns,
+    min_n: u64,
+    /// After the survey: the name of each arm's code, and the day of each date's.
+    names: Vec<Option<String>>,
+    days: Vec<Option<Day>>,
+}
+
+#[derive(Clone)]
+struct Answer {
+    arm: u32,
+    item: (Series, u32),
+    place: u64,
+    slot: u32,
+    verdict: u32,
+    /// `None` while it is pending.
+    hit: Option<bool>,
+    earnings: Earnings,
+}
+
+#[derive(Clone, Default)]
+struct Answers {
+    answers: Vec<Answer>,
+    unplaced: u64,
+}
+
+impl Tally for Answers {
+    fn merge(&mut self, other: &Self) {
+        self.answers.extend_from_slice(&other.answers);
+        self.unplaced += other.unplaced;
+    }
+}
+
+fn start(settings: &Settings, declared: &mut Declared) -> Result<Box<dyn Report>> {
+    let control = settings.control.clone().context("compare needs --control, the name of the control's arm")?;
+    (declared.reads_verdicts, declared.reads_slots) = (true, true);
+    declared.truths = declared.truths.max(Truths::Optional);
+    let (arms, field) = (Codebook::default(), declared.fields.redirected("arm", settings.arm.as_ref()));
+    declared.fields.need(&[field], "name another with --arm");
+    Compare {
+        keys: Keys::new(settings, declared),
+        arm: declared.columns.coded(field, arms.coder(|value| value.key().map(String::from))),
+        arms: Arc::new(arms),
+        control,
+        ledger: LedgerColumns::new(settings, declared),
+        min_n: settings.min_n,
+        names: Vec::new(),
+        days: Vec::new(),
+    }
+    .boxed()
+}
+
+/// A pair's slot, and whether the arm and the control have what is counted.
+type Mark = (u32, [bool; 2]);
+
+impl Measure for Compare {
+    type Tally = Answers;
+
+    fn add(&self, rows: &Rows<'_>, row: usize, tally: &mut Answers) {
+        let (outcome, arm) = (rows.outcome(row), rows.batch.coded(self.arm).at(row));
+        let Some(verdict) = outcome.label() else { return };
+        let Some(item) = self.keys.read(rows, row).filter(|_| arm != 0) else {
+            tally.unplaced += 1;
+            return;
+        };
+        tally.answers.push(Answer {
+            arm,
+            item,
+            place: rows.batch.place + row as u64,
+            slot: rows.slots.at(row),
+            verdict,
+            hit: (outcome.kind == RowKind::Scored).then_some(outcome.hit),
+            earnings: self.ledger.read(rows, row),
+        });
+    }
+
+    fn survey(&mut self, _: &Scores, groups: &mut [Answers]) -> Result<Vec<String>> {
+        self.names = self.arms.values();
+        let mut names: Vec<_> = self.names.iter().flatten().collect();
+        names.sort_unstable_by(|a, b| natural(a, b));
+        if !names.is_empty() && !names.contains(&&self.control) {
+            bail!("no arm is `{}`; check --control. Arms seen: {}", self.control, listed(names, 12));
+        }
+        self.days = self.keys.dates.as_ref().map_or(Ok(Vec::new()), |dates| dates.days())?;
+        ensure!(
+            self.days.iter().skip(1).all(Option::is_some),
+            "a date in --key cannot be read, so the pairs cannot be put in order; write dates as 2024-01-31"
+        );
+        for Answers { answers, .. } in groups.iter_mut() {
+            // Of repeated rows the last counts, so it is put first.
+            let day = |answer: &Answer| self.days.get(answer.item.1 as usize).copied();
+            answers.sort_unstable_by(|a, b| {
+                (a.arm, &a.item.0, day(a), b.place).cmp(&(b.arm, &b.item.0, day(b), a.place))
+            });
+            answers.dedup_by(|a, b| (a.arm, &a.item) == (b.arm, &b.item));
+        }
+        Ok(unplaced(groups.iter().map(|group| group.unplaced).sum(), "the arm or --key"))
+    }
+
+    fn write(&self, tally: &Answers, place: Place<'_>, table: &mut Table<'_>) -> Result<()> {
+        let name = |answers: &[Answer]| self.names[answers[0].arm as usize].as_deref().unwrap_or_default();
+        let (control, mut arms): (Vec<_>, Vec<_>) =
+            tally.answers.chunk_by(|a, b| a.arm == b.arm).partition(|answers| name(answers) == self.control);
+        arms.sort_unstable_by(|a, b| natural(name(a), name(b)));
+        let control: HashMap<_, _> = control.into_iter().flatten().map(|answer| (&answer.item, answer)).collect();
+
+        let (mut differences, mut ledgers) = ([const { Vec::new() }; 3], Vec::new());
+        for answers in &arms {
+            let pairs: Vec<_> = answers.iter().filter_map(|own| Some([own, *control.get(&own.item)?])).collect();
+            for (family, marks) in differences.iter_mut().zip(marks(&pairs, place.scores)) {
+                family.push(difference(&marks, place)?);
+            }
+            ledgers.push(unlocked(&pairs, place)?);
+        }
+        differences.iter_mut().for_each(|family| self.conclude(family));
+        for (index, (answers, (n, figures))) in arms.iter().zip(ledgers).enumerate() {
+            let arm = name(answers);
+            for (metric, family) in [Metric::Hit, Metric::Hold, Metric::Flip].into_iter().zip(&differences) {
+                table.push(&Row { arm, metric, n: family[index].n, figures: &family[index] });
+            }
+            table.push(&Row { arm, metric: Metric::Unlocked, n, figures });
+        }
+        Ok(())
+    }
+}
+
+impl Compare {
+    /// The sign test alone assumes independent pairs, so the interval must agree with it.
+    fn conclude(&self, family: &mut [Difference]) {
+        let adjusted = holm(&family.iter().map(|arm| arm.p_sign).collect::<Vec<_>>());
+        for (arm, p_holm) in family.iter_mut().zip(adjusted) {
+            arm.p_holm = p_holm;
+            arm.conclusion = match arm.diff_lo.zip(arm.diff_hi) {
+                _ if Conclusion::lacks_data(arm.more + arm.fewer, self.min_n, arm.windows) => Conclusion::TooFew,
+                Some((lo, _)) if p_holm < SIGNIFICANCE && lo > 0.0 => Conclusion::More,
+                Some((_, hi)) if p_holm < SIGNIFICANCE && hi < 0.0 => Conclusion::Fewer,
+                _ => Conclusion::IndistinguishableFromLuck,
+            };
+        }
+    }
+}
+
+/// Whether an answer is one of these labels.
+fn says<'a>(scores: &'a Scores, wanted: &[&str]) -> impl Fn(&Answer) -> bool + use<'a> {
+    let wanted: Vec<_> = wanted.iter().map(|label| Label::new(label)).collect();
+    let is_wanted: Vec<_> = scores.labels.iter().map(|label| wanted.contains(&Label::new(label))).collect();
+    move |answer| scores.label_of_verdict[answer.verdict as usize].is_some_and(|label| is_wanted[label as usize])
+}
+
+/// The marks of `hit`, `hold` and `flip`. The pairs are in order of series and day.
+fn marks(pairs: &[[&Answer; 2]], scores: &Scores) -> [Vec<Mark>; 3] {
+    let (holds, label) = (says(scores, &["HOLD"]), |answer: &Answer| scores.label_of_verdict[answer.verdict as usize]);
+    let hit = |[own, control]: &[&Answer; 2]| Some((own.slot, [own.hit?, control.hit?]));
+    let flip = |step: &[[&Answer; 2]]| {
+        let changed = [0, 1].map(|side| label(step[0][side]) != label(step[1][side]));
+        (step[0][0].item.0 == step[1][0].item.0).then_some((step[1][0].slot, changed))
+    };
+    [
+        pairs.iter().filter_map(hit).collect(),
+        pairs.iter().map(|pair| (pair[0].slot, pair.map(&holds))).collect(),
+        pairs.windows(2).filter_map(flip).collect(),
+    ]
+}
+
+fn difference(marks: &[Mark], Place { scores, margin }: Place<'_>) -> Result<Difference> {
+    let mut values = SlottedValues::default();
+    for &(slot, [own, control]) in marks {
+        values.add(slot, f64::from(u8::from(own)) - f64::from(u8::from(control)));
+    }
+    let (interval, windows) = values.interval(scores, scores.spread(margin, values.slots(scores))?);
+    let count = |holds: fn([bool; 2]) -> bool| marks.iter().filter(|(_, sides)| holds(*sides)).count() as u64;
+    let (n, more, fewer) = (marks.len() as u64, count(|[a, b]| a && !b), count(|[a, b]| !a && b));
+    Ok(Difference {
+        n,
+        rate: Proportion { hits: count(|[own, _]| own), n }.rate(),
+        control_rate: Proportion { hits: count(|[_, control]| control), n }.rate(),
+        diff: values.moments.mean(),
+        diff_lo: interval.map(|interval| interval.lo),
+        diff_hi: interval.map(|interval| interval.hi),
+        windows,
+        more,
+        fewer,
+        p_sign: sign_test(more, fewer),
+        p_holm: 1.0,
+        conclusion: Conclusion::TooFew,
+    })
+}
+
+/// The scored rows where the arm buys and the control does not, and what they earned.
+fn unlocked(pairs: &[[&Answer; 2]], Place { scores, margin }: Place<'_>) -> Result<(u64, Ledger)> {
+    let (buys, mut sums, mut n) = (says(scores, &["BUY", "ACCUMULATE"]), Sums::default(), 0);
+    for [own, _] in pairs.iter().filter(|[own, control]| own.hit.is_some() && buys(own) && !buys(control)) {
+        sums.add(own.slot, own.earnings);
+        n += 1;
+    }
+    Ok((n, sums.ledger(scores, scores.spread(margin, sums.excess.slots(scores))?)))
+}
