@@ -41,3 +41,15 @@ ground *arguments: build
 # Lint a set of answers for jitter, parse it, and compare with the expected records
 check-fixtures *arguments: build
     pipelines/check-fixtures.sh "$@"
+
+# Test a judge or router against criteria
+judge *arguments: build
+    pipelines/judge.sh "$@"
+
+# Compare arms with a control, by criteria fixed in advance
+experiment *arguments: build
+    pipelines/experiment.sh "$@"
+
+# Write the lessons that have earned a place in the prompt
+lessons *arguments: build
+    pipelines/lessons.sh "$@"

@@ -68,6 +68,7 @@ fn labelled_quotes_get_their_status() {
     let records = Scratch::new().records("probity ground --source source testdata/quotes.ndjson");
     assert!(records.len() >= 50);
     for record in records {
-        assert_eq!(record["ground"]["status"], record["expected"], "{record}");
+        let field = if record["expected"].is_boolean() { "grounded" } else { "status" };
+ assert_eq!(record["ground"][field], record["expected"], "{record}");
     }
 }

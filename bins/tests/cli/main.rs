@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod examples;
+mod gate;
 mod generate;
 mod ground;
 mod normalize;

@@ -37,6 +37,30 @@ fn calibration_agrees_with_scipy() {
 }
 
 #[test]
+fn smaller_reports_agree_with_scipy_and_scoringrules() {
+    for case in oracle("reports") {
+        let arguments = case["arguments"].as_str().unwrap();
+        let got = Scratch::new().records(&format!("probity score {arguments} testdata/score/forecasts.ndjson"));
+        assert_figures(&got, case["rows"].as_array().unwrap());
+    }
+}
+
+#[test]
+fn of_repeated_answers_the_last_counts_on_any_threads() {
+    let answer = |row: usize| {
+        let (arm, verdict) = (["old", "new"][row % 2], if row >= 59_800 && row % 2 == 1 { "A" } else { "B" });
+        json!({"id": row / 2 % 100, "arm": arm, "verdict": verdict, "truth": "A"})
+    };
+    let scratch = Scratch::new();
+    scratch.write_records("in.ndjson", &(0..60_000).map(answer).collect::<Vec<_>>());
+    scratch.output("probity export in.ndjson -o in.parquet");
+    for file in ["in.ndjson", "in.parquet"] {
+        let rows = scratch.records(&format!("probity score compare --control old --key id --threads 4 {file}"));
+        assert_figures(&rows[..1], &[json!({"n": 100, "more": 100, "conclusion": "MORE"})]);
+    }
+}
+
+#[test]
 fn student_quantiles_agree_with_scipy() {
     let want = oracle("student");
     let got: Vec<_> = want.iter().map(|row| json!({"freedom": row["freedom"], "t": t_quantile(row["freedom"].as_u64().unwrap())})).collect();

@@ -136,6 +136,12 @@ impl Run {
         self.console.fault(message);
     }
 
+    /// Fails when some input was lost, for a filter whose output must not rest on part of it.
+    pub fn ensure_all_was_read(&self) -> Result<()> {
+        anyhow::ensure!(self.console.faults == 0, "nothing is written, since part of the input could not be read");
+        Ok(())
+    }
+
     /// Adds the notes so far to an error, since they may explain it and no summary will follow.
     pub fn with_notes(&self, error: anyhow::Error) -> anyhow::Error {
         if self.notes.is_empty() {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{
     criteria::{Criteria, Finding},
-    lessons::standings,
+    lessons::{newest_first, standings},
     trials::{Trial, TrialReader, is_base_rate},
 };
 use crate::{
@@ -97,10 +97,14 @@ fn decide(args: &Args, mut run: Run) -> Result<Status> {
         Ok(())
     };
     let (_, account) = run.each_record(input, fields, || (), each, take)?;
+ run.ensure_all_was_read()?;
 
     let (opening, sha256) = (criteria.not_before.filter(|&day| today < day), sha256(&bytes));
     let mut decisions = Vec::new();
     for (criterion, findings) in criteria.list.iter().zip(findings) {
+        for value in criterion.unmatched(&findings).filter(|_| opening.is_none()) {
+            run.warn(&format!("criterion `{}` selects no row with {value}; check `where`", criterion.name));
+        }
         let early = |day: Day| (CriterionStatus::Early, Some(format!("not before {day}")));
         let (status, reason) = opening.map_or_else(|| criterion.decide(&findings), early);
         decisions.push(Decision {
@@ -138,6 +142,7 @@ fn promote(args: &Args, mut run: Run) -> Result<Status> {
         Ok(())
     };
     let (threads, account) = run.each_record(input, fields, Vec::new, each, |_| Ok(()))?;
+ run.ensure_all_was_read()?;
     let mut trials: Vec<_> = threads.into_iter().flatten().collect();
     trials.sort_by_key(|trial| trial.place);
     let standings = standings(&trials, alpha, args.candidates)?;
@@ -145,7 +150,10 @@ fn promote(args: &Args, mut run: Run) -> Result<Status> {
 
     let skipped: u64 = standings.iter().map(|standing| standing.skipped).sum();
     if skipped > 0 && standings.iter().all(|standing| standing.n == 0) {
-        run.warn("no trial counts; each needs a hit, and a base_rate or --base-rate");
+        run.warn("no trial counts; each needs a hit of true or false, and a base_rate or --base-rate");
+    }
+    if let Some(lesson) = newest_first(&trials) {
+        run.warn(&format!("the trials of `{lesson}` end before they start; put the oldest first"));
     }
     let nameless = account.read - account.dropped - trials.len() as u64;
     for (count, what) in [(skipped, "skipped"), (nameless, "without a lesson")] {

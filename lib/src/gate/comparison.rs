@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::domain::FieldPath;
+use crate::domain::{FieldPath, Label};
 
 /// A field's name starts with a letter, so that a mistyped number is never taken for one.
 const PATH: &str = r"[\p{L}_][\w-]*(?:\.[\w-]+)*";
@@ -63,6 +63,8 @@ impl Comparison {
                 Some((a, b)) => a.cmp(&b),
                 None => a.as_f64()?.partial_cmp(&b.as_f64()?)?,
             },
+            // A slip of letter case must not be what makes `!=` true.
+            (Value::String(a), Value::String(b)) if Label::new(a) == Label::new(b) && !self.accepted.contains(&Ordering::Equal) => Ordering::Equal,
             (Value::String(a), Value::String(b)) => a.cmp(b),
             (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
             _ => return None,

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::comparison::{Comparison, Operand};
 use crate::{
-    domain::{Day, FieldPath},
+    domain::{Day, FieldPath, Label},
     figures::CriterionStatus::{self, Fail, Missing, Pass, Underpowered},
     records::{
         fields::{Field, Fields},
@@ -56,8 +56,7 @@ pub struct Criteria {
 pub struct Criterion {
     pub name: String,
     pub group: Option<String>,
-    /// Each field, and the texts of which it must have one.
-    selection: Vec<(Field, Vec<String>)>,
+    selection: Vec<Choice>,
     tests: Vec<Comparison>,
     min_n: u64,
     count: String,
@@ -66,12 +65,21 @@ pub struct Criterion {
     observed: IndexMap<String, Field>,
 }
 
+/// A field of `where`, and the texts of which it must have one.
+struct Choice {
+    name: String,
+    field: Field,
+    texts: Vec<String>,
+}
+
 /// What one selected row shows.
 #[derive(Serialize, Deserialize)]
 pub struct Finding {
     pub status: CriterionStatus,
     pub reason: Option<String>,
     pub observed: Map<String, Value>,
+    /// Which text of each choice it has.
+    chosen: Vec<usize>,
 }
 
 /// A scalar as the text that a group key would have.
@@ -87,7 +95,7 @@ fn as_text(value: &toml::Value) -> Option<String> {
 }
 
 /// TOML reads the key `a.b` as a table inside a table.
-fn select(prefix: &str, table: &toml::Table, fields: &mut Fields) -> Result<Vec<(Field, Vec<String>)>> {
+fn select(prefix: &str, table: &toml::Table, fields: &mut Fields) -> Result<Vec<Choice>> {
     let mut selection = Vec::new();
     for (key, value) in table {
         let name = format!("{prefix}{key}");
@@ -100,7 +108,7 @@ fn select(prefix: &str, table: &toml::Table, fields: &mut Fields) -> Result<Vec<
             value => as_text(value).map(|text| vec![text]),
         };
         let texts = texts.with_context(|| format!("`{name}` in `where` needs a value, or a list of values"))?;
-        selection.push((fields.named(&name), texts));
+        selection.push(Choice { field: fields.named(&name), name, texts });
     }
     Ok(selection)
 }
@@ -120,6 +128,10 @@ impl Criteria {
             let name = written.name.clone();
             if list.iter().any(|earlier| earlier.name == name) {
                 bail!("two criteria are named `{name}`; rename one");
+            }
+            let mut groups = list.iter().filter_map(|earlier| earlier.group.as_ref().zip(written.group.as_ref()));
+            if let Some((one, other)) = groups.find(|(one, other)| one != other && Label::new(one) == Label::new(other)) {
+                bail!("the groups `{one}` and `{other}` are nearly alike; spell them the same");
             }
             list.push(Criterion::new(written, fields).with_context(|| format!("criterion `{name}`"))?);
         }
@@ -156,16 +168,23 @@ impl Criterion {
 
     /// `None` for a record that is not selected.
     pub fn examine(&self, record: &Record<'_>) -> Option<Finding> {
-        let selects = |(field, texts): &(Field, Vec<String>)| {
-            record.value(*field).key().is_some_and(|key| texts.iter().any(|text| *text == key))
+                let choose = |Choice { field, texts, .. }: &Choice| {
+            let key = record.value(*field).key()?;
+            texts.iter().position(|text| *text == key)
         };
-        if !self.selection.iter().all(selects) {
-            return None;
-        }
-        let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(record.value(field).0).unwrap_or_default());
+        let chosen = self.selection.iter().map(choose).collect::<Option<_>>()?;
+let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(record.value(field).0).unwrap_or_default());
         let observed = self.observed.iter().map(value).collect();
         let (status, reason) = self.shortfall(&observed).unzip();
-        Some(Finding { status: status.unwrap_or(Pass), reason, observed })
+        Some(Finding { status: status.unwrap_or(Pass), reason, observed, chosen })
+    }
+
+    /// The values in lists of `where` that no selected row has.
+    pub fn unmatched<'a>(&'a self, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
+        self.selection.iter().enumerate().filter(|_| !findings.is_empty()).flat_map(move |(index, choice)| {
+            let unseen = (0..choice.texts.len()).filter(move |&text| findings.iter().all(|found| found.chosen[index] != text));
+            unseen.map(|text| format!("{} = {}", choice.name, choice.texts[text]))
+        })
     }
 
     fn shortfall(&self, observed: &Map<String, Value>) -> Option<(CriterionStatus, String)> {

@@ -31,6 +31,15 @@ pub fn standings(trials: &[Trial], alpha: f64, candidates: Option<u64>) -> Resul
     Ok(lessons.into_iter().zip(1..).map(|((name, trials), i)| follow(name, &trials, needed(i))).collect())
 }
 
+/// A lesson whose first trial is later than its last.
+pub fn newest_first(trials: &[Trial]) -> Option<&str> {
+    let mut spans: IndexMap<&str, [Moment; 2], RandomState> = IndexMap::default();
+    for (lesson, time) in trials.iter().filter_map(|trial| Some((&trial.lesson, trial.time?))) {
+        spans.entry(lesson).or_insert([time; 2])[1] = time;
+    }
+    spans.into_iter().find(|(_, [first, last])| first.is_after(*last)).map(|(lesson, _)| lesson)
+}
+
 fn follow(name: &str, trials: &[&Trial], e_needed: f64) -> Standing {
     let mut standing = Standing {
         lesson: name.into(),

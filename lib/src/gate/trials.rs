@@ -91,9 +91,14 @@ impl TrialReader {
             id: spelling(id).map(Box::from),
             time: spelling(time).or_else(|| spelling(date)).as_ref().and_then(moment),
             proposed: spelling(proposed).map(|text| moment(&text).ok_or_else(|| unreadable(&text))).transpose()?,
-            has_tool_record: tool_record.text().is_some_and(|text| !text.trim().is_empty()),
+            has_tool_record: tool_record.text().is_some_and(|text| !is_blank(&text)),
         }))
     }
+}
+
+/// Whether the text is empty, or what people and data frames write for nothing.
+fn is_blank(text: &str) -> bool {
+    ["", "-", "n/a", "na", "nan", "none", "null", "false", "no", "无"].contains(&text.trim().to_lowercase().as_str())
 }
 
 fn verdict_hits(verdict: Json<'_>, truth: Json<'_>) -> Option<bool> {

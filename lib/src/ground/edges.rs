@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::layout;
 use crate::text::{
     harmless::At,
     phrase::excerpt,
@@ -17,18 +18,40 @@ pub struct Flaw {
     pub passage: Range<usize>,
 }
 
-fn is_inside(source: &Tokens<'_>, at: usize) -> bool {
-    at > 0 && (source.gap(at) == Gap::Glued || At(source, at).continues_number())
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Start,
+    End,
 }
 
-/// What is wrong with quoting just these tokens, if anything. `cut` says that the quote also
+/// How many tokens of page furniture, a subtitle cue or a chat prefix may follow a negation.
+const LAYOUT_TOKENS: usize = 32;
+
+/// A negation that ends a line, with only layout between it and this token.
+fn negation_across_layout(source: &Tokens<'_>, start: usize) -> Option<usize> {
+    (start.saturating_sub(LAYOUT_TOKENS)..start).find(|&at| {
+        let (own, next) = (source.list[at], source.list[at + 1]);
+        let (end, text) = (own.end as usize, source.original);
+        let resumes_here = |place| source.list.partition_point(|token| (token.start as usize) < place) == start;
+        next.opens_line
+            && text[end..].trim_start_matches(' ').starts_with(['\n', '\r', '\u{c}'])
+            && At(source, at).denies()
+            && layout::resumptions(text, end, next.start as usize).into_iter().any(resumes_here)
+    })
+}
+
+fn is_inside(source: &Tokens<'_>, at: usize) -> bool {
+    at > 0 && (source.gap(at) == Gap::Glued || At(source, at).continues_number() || source.kind(at) == Some(Kind::Word) && source.word(at - 1) == "a" && WORDING.not_fillers.contains(source.text(at - 1..at + 1)))
+}
+
+/// What is wrong with quoting just these tokens, if anything. `cut` says where the quote
 /// starts or ends in the middle of one.
-pub fn flaw(source: &Tokens<'_>, quoted: Range<usize>, cut: bool) -> Option<Flaw> {
+pub fn flaw(source: &Tokens<'_>, quoted: Range<usize>, cut: Option<Side>) -> Option<Flaw> {
     let shown = |tokens: Range<usize>| excerpt(&source.original[source.span(tokens)]);
     let start = (0..=quoted.start).rev().find(|&at| !is_inside(source, at)).unwrap_or(0);
     let end = (quoted.end..source.len()).find(|&at| !is_inside(source, at)).unwrap_or(source.len());
-    if cut || (start..end) != quoted {
-        let at_start = start < quoted.start || cut && end == quoted.end;
+    if cut.is_some() || (start..end) != quoted {
+        let at_start = start < quoted.start || cut == Some(Side::Start);
         let word = if at_start {
             start..(start + 1..end).find(|&at| !is_inside(source, at)).unwrap_or(end)
         } else {
@@ -50,14 +73,9 @@ pub fn flaw(source: &Tokens<'_>, quoted: Range<usize>, cut: bool) -> Option<Flaw
                 && WORDING.negations.contains(source.word(at))
                 && WORDING.not_negations.contains(source.text(at..at + 2))
     });
-    if let Some(at) = before {
-        let first = at
-            - usize::from(
-                at > 0
-                    && source.kind(at) == Some(Kind::Han)
-                    && !WORDING.negations.contains(source.word(at)),
-            );
-        return Some(Flaw {
+        if let Some(at) = before.or_else(|| negation_across_layout(source, start)) {
+        let first = at - At(source, at).phrase_in(&WORDING.negations).unwrap_or(0);
+return Some(Flaw {
             reason: format!(
                 "quote starts right after a negation: source has {}",
                 shown(first..end)
@@ -83,5 +101,7 @@ pub fn flaw(source: &Tokens<'_>, quoted: Range<usize>, cut: bool) -> Option<Flaw
 pub fn omitted_negation(source: &Tokens<'_>, omitted: Range<usize>) -> Option<usize> {
     let rest_of_clause = omitted.clone().take_while(|&at| source.gap(at) != Gap::Pause);
     let start_of_clause = omitted.rev().take_while(|&at| source.gap(at + 1) != Gap::Pause);
-    rest_of_clause.chain(start_of_clause).find(|&at| At(source, at).denies())
+    rest_of_clause.chain(start_of_clause).find(|&at| {
+        At(source, at).denies() || WORDING.denials.contains(source.word(at)) || At(source, at).phrase_in(&WORDING.denials).is_some()
+    })
 }

@@ -143,16 +143,17 @@ fn recurs_beside_a_feed(text: &str, line: &str, feed: usize) -> bool {
         && others.any(|other| memchr::memmem::find(near(other), words.as_bytes()).is_some())
 }
 
+fn name(label: &str) -> Option<&str> {
+    let name = label.trim_matches(|c: char| c.is_whitespace() || "-–—,<>*\u{200e}".contains(c));
+    let is_name = name.split(' ').count() <= 4
+        && (1..=32).contains(&name.chars().count())
+        && !name.contains(['。', '，', ',', '!', '?', '<']);
+    is_name.then_some(name)
+}
+
 /// The speaker that a line's prefix names, and the prefix's length.
 fn prefix<'t>(text: &'t str, line: &'t str, start: usize) -> Option<(&'t str, usize)> {
     let head = &line[..line.floor_char_boundary(LONGEST_LINE)];
-    let name = |name: &'t str| {
-        let name = name.trim_matches(|c: char| c.is_whitespace() || "-–—,<>*\u{200e}".contains(c));
-        let is_name = name.split(' ').count() <= 4
-            && (1..=32).contains(&name.chars().count())
-            && !name.contains(['。', '，', ',', '!', '?']);
-        is_name.then_some(name)
-    };
     let colon = |from: usize| {
         head[from..]
             .match_indices([':', '：', '>'])
@@ -182,7 +183,8 @@ fn prefix<'t>(text: &'t str, line: &'t str, start: usize) -> Option<(&'t str, us
     stamped.or_else(|| {
         let (at, end) = colon(0)
             .filter(|&(at, _)| !head[..at].ends_with(|c: char| c.is_ascii_digit()) || !has_time)?;
-        let speaker = name(&head[..at])?;
+        let is_markup = head[at..].starts_with('>') && (!head.starts_with('<') || at <= 3 || line.contains("</"));
+        let speaker = name(&head[..at]).filter(|_| !is_markup)?;
         let near = &text[text.floor_char_boundary(start.saturating_sub(REACH))
             ..text.floor_char_boundary(start + REACH)];
         (near.lines().filter(|other| other.starts_with(&head[..end])).count() > 1)
@@ -190,8 +192,20 @@ fn prefix<'t>(text: &'t str, line: &'t str, start: usize) -> Option<(&'t str, us
     })
 }
 
+/// Who speaks at each of two bytes, where that is not one person.
+pub fn two_speakers(text: &str, places: [usize; 2]) -> Option<[&str; 2]> {
+    // Where each speaks only once, the labels of their own lines show it.
+    let label = |at| {
+        let (label, _) = text[line_start(text, at)?..at].split_once([':', '：'])?;
+        name(label).filter(|name| name.split(' ').all(|word| !word.starts_with(|c: char| c.is_lowercase() || c.is_numeric())))
+    };
+    let both = |[first, second]: [_; 2]| Option::zip(first, second);
+    let (first, second) = both(places.map(|at| speaker_at(text, at))).or_else(|| both(places.map(label)))?;
+    (first != second).then_some([first, second])
+}
+
 /// Who speaks at a byte, where the text is a chat.
-pub fn speaker_at(text: &str, at: usize) -> Option<&str> {
+fn speaker_at(text: &str, at: usize) -> Option<&str> {
     let starts = std::iter::successors(line_start(text, at), |&start| {
         line_start(text, start.checked_sub(1)?)
     });

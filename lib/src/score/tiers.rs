@@ -78,6 +78,9 @@ pub fn write(settings: &Settings, run: &mut Run, input: Input, writer: &mut Reco
         }
         Ok(())
     })?;
+    if account.read > account.dropped && scores.values().all(Vec::is_empty) {
+        run.warn("no record's score is a number, so none has a tier; check --score");
+    }
     let cuts = settings.cuts_or(&[0.25, 0.5]);
     let bars: HashMap<_, _> = scores.into_iter().map(|(group, scores)| (group, bars(scores, &cuts))).collect();
     let names: Vec<_> = (0..=cuts.len()).map(|tier| format!("P{tier}")).collect();

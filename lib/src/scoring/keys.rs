@@ -73,7 +73,7 @@ impl Keys {
         let mut keys = Self { dates: None, others: Vec::new() };
         for path in if settings.key.is_empty() { &default[..] } else { &settings.key } {
             if *path == date {
-                keys.dates = Some(Dates::new(settings, declared, path, WAY_OUT));
+                keys.dates = Some(Dates::new(settings, declared, path, "name another with --date, or the fields that identify an item with --key"));
             } else {
                 let coder = Codebook::default().coder(|value| value.key().map(String::from));
                 let field = declared.fields.needed(path, WAY_OUT);

@@ -61,8 +61,6 @@ pub struct Spread {
 pub struct Scores {
     pub group_names: Vec<String>,
     pub margins: Vec<Margin>,
-    /// How many groups there are, margins apart.
-    pub group_count: usize,
     /// Each label in the first of its spellings.
     pub labels: Vec<String>,
     pub cases: Vec<Case>,
@@ -79,6 +77,7 @@ pub struct Scores {
     clustered: bool,
     reads_verdicts: bool,
     reads_truths: bool,
+    reads_slots: bool,
     unreadable_date: String,
 }
 
@@ -94,7 +93,7 @@ impl Scores {
         let mut scores = Self {
             group_names,
             margins,
- group_count: coding.group_keys.len(),
+ 
             labels: Vec::new(),
             cases: Vec::new(),
             label_of_verdict: Vec::new(),
@@ -103,7 +102,7 @@ impl Scores {
             spans: Vec::new(),
             totals: Vec::new(),
             clustered: coding.clustered,
-            reads_verdicts: coding.reads_verdicts, reads_truths: coding.reads_truths,
+            reads_verdicts: coding.reads_verdicts, reads_truths: coding.reads_truths, reads_slots: coding.slot_column.is_some(),
             unreadable_date: coding.unreadable_date_example(),
         };
         let case_of_outcome = scores.number_cases(coding);
@@ -293,6 +292,8 @@ impl Scores {
                 "{} without a readable date, counted on their group's first day",
                 counted(slotless, "scored row")
             ));
+        } else if slotless > 0 && self.reads_slots && self.group_names.iter().any(|name| name == "horizon") {
+            warnings.push("rows have a horizon but no date, so they pass as independent; name the field with --date".into());
         }
         warnings
     }

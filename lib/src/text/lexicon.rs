@@ -22,9 +22,9 @@ struct Node<T> {
 /// A list of phrases that all mean the same.
 pub type Words = Lexicon<()>;
 
-/// Whether the character is Chinese or Japanese, whose words no spaces set apart.
+/// Whether the character is of a script whose words no spaces set apart, such as Chinese or Thai.
 pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{2e80}'..='\u{2fdf}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{2fdf}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
 
 /// Whether the character is part of a word that ends at a space or at punctuation.

@@ -4,6 +4,7 @@
 mod amounts;
 mod characters;
 pub mod digest;
+mod dress;
 pub mod fold;
 pub mod harmless;
 pub mod lexicon;

@@ -95,6 +95,10 @@ fn would_be_corrupted(c: char, before: &str, after: &str) -> bool {
     // `10²`, `1½` and `①5` would become other numbers, and `´` a space with an accent.
     has_digit && !plain_digit
         || raised
+        // Thai and Lao vowels, lone Korean letters, primes and emoji that are typed as one character.
+        || matches!(c, '\u{e33}' | '\u{eb3}' | '\u{3131}'..='\u{3163}' | '″' | '‴' | '\u{1f200}'..='\u{1f251}')
+        // An invisible plus or comma keeps two numbers apart.
+        || matches!(c, '\u{2061}'..='\u{2064}') && before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)
         || first == Some(' ') && length > 1
         || c == '…' && (before.ends_with(beside_chinese) || after.starts_with(beside_chinese))
         || first != Some(c) && after.starts_with('\u{fe0f}')

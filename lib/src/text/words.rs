@@ -4,9 +4,11 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 pub static WORDING: LazyLock<Wording> = LazyLock::new(|| {
-    toml::from_str(include_str!("data/wording.toml"))
+    // Tokens are decomposed, so `não` must be too.
+    toml::from_str(&String::from_iter(include_str!("data/wording.toml").nfd()))
         .expect("the built-in word lists are well formed")
 });
 
@@ -16,6 +18,11 @@ pub struct Wording {
     pub function_words: HashSet<String>,
     pub negations: HashSet<String>,
     pub not_negations: HashSet<String>,
+    pub denials: HashSet<String>,
+    pub answers: HashSet<String>,
+    pub minuses: HashSet<String>,
+    pub cased_units: HashSet<String>,
+    pub other_with_a_hyphen: HashSet<String>,
     pub fillers: HashSet<String>,
     pub asides: HashSet<String>,
     pub not_fillers: HashSet<String>,

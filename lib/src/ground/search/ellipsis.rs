@@ -9,7 +9,7 @@ use crate::{
         corpus::Candidate,
         document::Window,
         edges::{self, Flaw},
-        layout::speaker_at,
+        layout::two_speakers,
         walk::{Walk, Walker},
     },
     text::phrase::excerpt,
@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
                 });
             let mut layer = Vec::new();
             for walk in walker.walks(piece.clone(), ends().min().unwrap_or(0)..last_start + 1) {
-                let own = edges::flaw(source, walk.extent(), false).map(|flaw| flaw.reason);
+                let own = edges::flaw(source, walk.extent(), None).map(|flaw| flaw.reason);
                 let joins = layers.last().into_iter().flatten().enumerate().filter_map(
                     |(index, (before, _, flaw))| {
                         Some((
@@ -147,15 +147,11 @@ fn omission_flaw(window: &Window<'_>, omitted: Range<usize>) -> Option<Option<St
         return None;
     }
     if between.contains('\n')
-        && let [Some(first), second] = [end, start].map(|at| speaker_at(source.original, at))
-        && second.is_some_and(|second| second != first)
+                && let Some([first, second]) = two_speakers(source.original, [end, start])
     {
-        return Some(Some(format!(
-            "quote joins two speakers: {first} and {}",
-            second.unwrap_or_default()
-        )));
+        return Some(Some(format!("quote joins two speakers: {first} and {second}")));
     }
-    let negation = edges::omitted_negation(source, omitted)
+let negation = edges::omitted_negation(source, omitted)
         .map(|at| excerpt(&source.original[source.span(at..at + 1)]));
     Some(negation.map(|word| format!("negation differs: the ellipsis omits {word}")))
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{
     corpus::{Candidate, Corpus, Scope},
     document::{Document, Window},
-    edges::{self, Flaw},
+    edges::{self, Flaw, Side},
     layout,
     likeness::align,
     quote::Quote,
@@ -100,11 +100,12 @@ impl<'a> Search<'a> {
         for (document, folded) in whole.into_iter().take(most).chain(cut.into_iter().take(1)) {
             let window = self.document(document).window(folded.clone());
             let tokens = window.index_at(folded.start)..window.index_at(folded.end - 1) + 1;
-            if let Some(flaw) =
-                edges::flaw(&window.tokens, tokens.clone(), window.folded(tokens.clone()) != folded)
+            let whole = window.folded(tokens.clone());
+            let cut = (whole != folded).then_some(if whole.start < folded.start { Side::Start } else { Side::End });
+            if let Some(flaw) = edges::flaw(&window.tokens, tokens.clone(), cut)
             {
                 // Letters that only happen to run across several words are no cut.
-                if window.folded(tokens.clone()) == folded || tokens.len() == quote.tokens.len() {
+                if cut.is_none() || tokens.len() == quote.tokens.len() {
                     self.refuse(document, &window, flaw);
                 }
                 continue;
@@ -164,7 +165,7 @@ impl<'a> Search<'a> {
             let [first, last] = [span.start, span.end]
                 .map(|at| window.tokens.list.partition_point(|token| token.end as usize <= at));
             let is_sound =
-                first >= last || edges::flaw(&window.tokens, first..last, false).is_none();
+                first >= last || edges::flaw(&window.tokens, first..last, None).is_none();
             is_sound.then(|| Hit {
                 status: GroundStatus::Exact,
                 document,
@@ -261,7 +262,7 @@ impl<'a> Search<'a> {
                 .walks(quote.all(), 0..last_start + 1)
             {
                 let hit = self.hit(candidate.document, &window, &walk.parts, walk.cost);
-                match edges::flaw(&window.tokens, walk.extent(), false) {
+                match edges::flaw(&window.tokens, walk.extent(), None) {
                     Some(flaw) => self.refuse(candidate.document, &window, flaw),
                     None if best.as_ref().is_none_or(|best| hit.rank() < best.rank()) => {
                         best = Some(hit)

@@ -22,7 +22,7 @@ use crate::{
         settings::Settings,
     },
     stats::{Proportion, holm, sign_test},
-    text::phrase::listed,
+    text::phrase::{counted, listed},
 };
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -45,7 +45,7 @@ pub const SPEC: Spec = Spec {
         Figure::plain("diff", Unit::Points, "difference", "差值"),
         Figure::plain("diff_lo", Unit::Points, "difference, low end", "差值下限"),
         Figure::plain("diff_hi", Unit::Points, "difference, high end", "差值上限"),
-        Figure::plain("windows", Unit::Count, "independent windows", "独立窗口数"),
+        Figure::plain("windows", Unit::Count, "windows", "独立窗口数"),
         Figure::plain("more", Unit::Count, "only the arm", "仅实验组"),
         Figure::plain("fewer", Unit::Count, "only the control", "仅对照组"),
         Figure::plain("p_sign", Unit::Size, "p", "p 值"),
@@ -63,7 +63,7 @@ pub const SPEC: Spec = Spec {
         Figure::plain("win_hi", Unit::Rate, "trades won, high end", "胜率上限"),
     ],
     tables: &[
-        &["n", "rate", "control_rate", "diff", "diff_lo..diff_hi", "p_holm", "conclusion"],
+        &["n", "rate", "control_rate", "diff", "diff_lo..diff_hi", "windows", "p_holm", "conclusion"],
         &["n", "excess_mean", "excess_lo..excess_hi", "pnl_rate", "win_rate"],
     ],
     start,
@@ -198,15 +198,20 @@ impl Measure for Compare {
             self.days.iter().skip(1).all(Option::is_some),
             "a date in --key cannot be read, so the pairs cannot be put in order; write dates as 2024-01-31"
         );
+        let mut repeats = 0;
         for Answers { answers, .. } in groups.iter_mut() {
+ let rows = answers.len();
             // Of repeated rows the last counts, so it is put first.
             let day = |answer: &Answer| self.days.get(answer.item.1 as usize).copied();
             answers.sort_unstable_by(|a, b| {
                 (a.arm, &a.item.0, day(a), b.place).cmp(&(b.arm, &b.item.0, day(b), a.place))
             });
             answers.dedup_by(|a, b| (a.arm, &a.item) == (b.arm, &b.item));
+ repeats += (rows - answers.len()) as u64;
         }
-        Ok(unplaced(groups.iter().map(|group| group.unplaced).sum(), "the arm or --key"))
+        let mut warnings = unplaced(groups.iter().map(|group| group.unplaced).sum(), "the arm or --key");
+        warnings.extend((repeats > 0).then(|| format!("{} replaced by a later one with the same arm and --key, in which a date is a whole day", counted(repeats, "row"))));
+        Ok(warnings)
     }
 
     fn write(&self, tally: &Answers, place: Place<'_>, table: &mut Table<'_>) -> Result<()> {

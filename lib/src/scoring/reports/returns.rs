@@ -17,6 +17,7 @@ use crate::{
         settings::Settings,
     },
     stats::{Moments, Sharpe, luckiest_of, max_drawdown},
+ text::phrase::counted,
 };
 
 const DAYS_A_YEAR: f64 = 365.25;
@@ -134,6 +135,7 @@ impl Measure for Returns {
 
     fn survey(&mut self, _: &Scores, curves: &mut [Curve]) -> Result<Vec<String>> {
         let days = self.dates.days()?;
+ let ruined = curves.iter().flat_map(|curve| &curve.points).filter(|point| point.value <= 0.0).count();
         for curve in curves.iter_mut() {
             let rows = curve.points.len();
             curve.points.retain_mut(|point| {
@@ -156,17 +158,19 @@ impl Measure for Returns {
         }
         let ratios = curves.iter().filter_map(|curve| Some(curve.sharpe?.ratio));
         self.spread = Moments::from_iter(ratios).deviation();
-        Ok(Vec::new())
+        self.trials.get_or_insert(curves.iter().filter_map(Curve::span).count() as u64);
+        let warning = || format!("returns leaves out {} of 0 or less; if the money was lost, its figures are far too good", counted(ruined as u64, "value"));
+        Ok(Vec::from_iter((ruined > 0).then(warning)))
     }
 
-    fn write(&self, curve: &Curve, Place { scores, .. }: Place<'_>, table: &mut Table<'_>) -> Result<()> {
+    fn write(&self, curve: &Curve, _: Place<'_>, table: &mut Table<'_>) -> Result<()> {
         let n = curve.points.len().saturating_sub(1);
         let mut row = Row { n, invalid: curve.invalid, ..Row::default() };
         if let Some((first, last, years)) = curve.span() {
             let growth = last.value / first.value;
             let passive = (is_level(first.benchmark) && is_level(last.benchmark)).then(|| last.benchmark / first.benchmark);
-            let trials = self.trials.unwrap_or(scores.group_count as u64);
-            let by_luck = self.spread.unwrap_or(1.0 / (n as f64 - 1.0).sqrt()) * luckiest_of(trials);
+            
+            let by_luck = self.spread.unwrap_or(1.0 / (n as f64 - 1.0).sqrt()) * luckiest_of(self.trials.unwrap_or(1));
             row = Row {
                 total_return: Some(growth - 1.0),
                 annual_return: Some(growth.powf(1.0 / years) - 1.0),
