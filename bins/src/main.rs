@@ -11,8 +11,7 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use probity_core::{
     cli::{self, Status},
-    export, gate, ground, ingest, normalize, parse, resolve, score,
-};
+    export, gate, ground, ingest, normalize, parse, resolve, score, suppress};
 
 /// The filters, in the order in which a pipeline uses them.
 const FILTERS: &[fn() -> clap::Command] = &[
@@ -23,6 +22,7 @@ const FILTERS: &[fn() -> clap::Command] = &[
     resolve::Args::command,
     score::Args::command,
     gate::Args::command,
+    suppress::Args::command,
     export::Args::command,
 ];
 

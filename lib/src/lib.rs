@@ -29,3 +29,4 @@ pub mod normalize;
 pub mod parse;
 pub mod resolve;
 pub mod score;
+pub mod suppress;

@@ -4,12 +4,14 @@ mod calibration;
 mod catalogue;
 mod decisions;
 mod grounding;
+mod suppression;
 mod verdicts;
 
 pub use calibration::{CALIBRATION, CalibrationRow, Decomposition};
 pub use catalogue::{Family, Figure, Unit};
 pub use decisions::{Change, CriterionStatus, Decision, LessonState, Standing};
 pub use grounding::{GroundStatus, Grounding, Mention, Span};
+pub use suppression::{HidingReason, HidingStatus, Suppression};
 pub use verdicts::{Conclusion, Ledger, VERDICTS, VerdictsRow};
 
 /// The value of a group field in a margin, and of the verdict or bin in a total.

@@ -1,0 +1,33 @@
+//! The bookkeeping of `suppress`. It carries no value of any figure.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HidingStatus {
+    Shown,
+    Partial,
+    Hidden,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HidingReason {
+    TooFewRows,
+    /// It would give away a small cell, or the few rows since an earlier release.
+    Complement,
+    /// In a count table, either of those: which one is itself a secret.
+    SmallOrComplement,
+    DerivedFigures,
+    SmallBins,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Suppression {
+    pub status: HidingStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<HidingReason>,
+    #[serde(default)]
+    pub fields: Vec<String>,
+    pub release: u64,
+}

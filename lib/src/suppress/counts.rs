@@ -1,0 +1,60 @@
+//! Any table of counts, in which the count is itself the secret.
+
+use anyhow::{Context, Result, bail};
+
+use super::{
+    layout::{Cell, Cells, Layout, Levels, POOLED},
+    mark::{Hiding, count},
+    protect::{eligible, protect},
+    witness::{Proof, System, Unknown},
+};
+use crate::{figures::HidingReason, records::json::Json, text::phrase::excerpt};
+
+pub struct CountTable<'a> {
+    pub dimensions: &'a [String],
+    pub count: &'a str,
+    pub figures: &'a [String],
+    pub kept: &'a [String],
+    pub total: &'a str,
+}
+
+impl CountTable<'_> {
+    pub fn hide(&self, records: &[&str], k: u64) -> Result<Vec<Hiding>> {
+        let (mut cells, mut levels, mut places) = (Cells::default(), Levels::default(), Vec::new());
+        for (record, number) in records.iter().zip(1..) {
+            let cell = self.read(record, &mut levels).and_then(|cell| cells.add(cell));
+            places.push(cell.with_context(|| format!("record {number}"))?);
+        }
+        let releases = [cells.list];
+        let layout = Layout::new(&releases)?;
+        // Zeros are shown, so a reader knows that every other cell holds at least 1.
+        let unknown = |n: u64| Unknown { size: n, room: [f64::INFINITY, (n - 1) as f64], is_secret: n < k };
+        let unknowns: Vec<_> = layout.atoms.iter().map(|atom| unknown(atom.n)).collect();
+        let system = System::new(&layout, &releases, &unknowns, k);
+        let shown = protect(&system, &[Proof::Size, Proof::Bounds], eligible(&releases));
+        let fields = [&[self.count.into()], self.figures].concat();
+        let hidden = Hiding { fields, reason: Some(HidingReason::SmallOrComplement) };
+        Ok(places.into_iter().map(|cell| if shown[cell] { Hiding::default() } else { hidden.clone() }).collect())
+    }
+
+    fn read(&self, record: &str, levels: &mut Levels) -> Result<Cell> {
+        let (mut key, mut n) = (vec![None; self.dimensions.len()], None);
+        for (name, value) in Json(record).members() {
+            if let Some(dimension) = self.dimensions.iter().position(|dimension| *dimension == name) {
+                let level = value.key().map(String::from);
+                key[dimension] = Some(if level.as_deref() == Some(self.total) { POOLED } else { levels.of(dimension, level) });
+            } else if name == self.count {
+                n = count(value);
+            } else if !self.figures.iter().chain(self.kept).any(|known| *known == name) {
+                bail!("`{}` is not declared; name it in --dims or --figures, or in --keep if it gives nothing away", excerpt(&name));
+            }
+        }
+        let level = |(level, name): (Option<u32>, &String)| level.with_context(|| format!("it has no field `{name}`; check --dims"));
+        Ok(Cell {
+            key: key.into_iter().zip(self.dimensions).map(level).collect::<Result<_>>()?,
+            n: n.with_context(|| format!("`{}` is no whole number; check --count", self.count))?,
+            value: None,
+            is_shown: true,
+        })
+    }
+}
