@@ -53,3 +53,7 @@ experiment *arguments: build
 # Write the lessons that have earned a place in the prompt
 lessons *arguments: build
     pipelines/lessons.sh "$@"
+
+# Score, suppress against a release log, and write the public JSON and HTML
+publish *arguments: build
+    pipelines/publish.sh "$@"

@@ -54,7 +54,8 @@ def make(folder: Path, rows: int) -> None:
 
     def quote() -> dict[str, Any]:
         number, start = rng.randrange(len(texts)), rng.randrange(7000)
-        text = rng.choice([str, str.upper])(" ".join(texts[number].split()[start : start + 25]))
+        text = " ".join(texts[number].split()[start : start + 25])
+        text = rng.choice([text, text.upper()])
         return {"doc_id": number, "quote": text if rng.random() < 0.7 else prose(rng, words, 25)}
 
     write(folder / "docs.ndjson", ({"id": i, "text": text} for i, text in enumerate(texts)))

@@ -4,7 +4,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 cargo build --release --locked
-PATH="${CARGO_TARGET_DIR:-$PWD/target}/release:$PATH"
+target=${CARGO_TARGET_DIR:-$PWD/target}
+PATH="$target/release:$PATH"
 
 sample=pipelines/samples/scoreboard
 pipelines/scoreboard.sh $sample/runs $sample/prices.csv "$@"
+pipelines/scoreboard.sh $sample/runs $sample/prices.csv -o "$target/demo.html" 2> /dev/null
+echo "The same with plots: $target/demo.html" >&2

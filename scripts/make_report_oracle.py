@@ -132,7 +132,8 @@ def returns(rows: pd.DataFrame) -> list[Row]:
             "annual_return": (curve.iloc[-1] / curve.iloc[0]) ** (1 / years) - 1,
             "max_drawdown": (1 - curve / curve.cummax()).max(),
             "sharpe": sharpe * math.sqrt((ITEMS - 1) / years),
-            "psr": stats.norm.cdf(sharpe / error), "dsr": stats.norm.cdf((sharpe - by_luck) / error),
+            "psr": stats.norm.cdf(sharpe / error),
+            "dsr": stats.norm.cdf((sharpe - by_luck) / error),
         })  # fmt: skip
     return cells
 

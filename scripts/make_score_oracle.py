@@ -31,11 +31,12 @@ def make_rows() -> list[Row]:
         move = 0.7 * move + rng.gauss(0, 1)
         for _ in range(2):
             view = move + rng.gauss(0, 1.5)
+            truth = ["BUY"] * (move > 0) + ["HOLD"] * (abs(move) < 0.6) + ["SELL"] * (move < 0)
             rows.append({
                 "date": str(date(2024, 1, 1) + timedelta(offset)),
                 "item": offset // 3,
                 "verdict": LABELS[(view < 0.7) + (view < -0.7)],
-                "truth": ["BUY"] * (move > 0) + ["HOLD"] * (abs(move) < 0.6) + ["SELL"] * (move < 0),
+                "truth": truth,
                 "confidence": rng.choice([0.3, 0.55, 0.6, 0.62, 0.8, 1.0]),
                 "excess": round(move / 50 + rng.gauss(0, 0.01), 5),
             })  # fmt: skip

@@ -11,7 +11,8 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use probity_core::{
     cli::{self, Status},
-    export, gate, ground, ingest, normalize, parse, resolve, score, suppress};
+    export, gate, ground, ingest, normalize, parse, resolve, score, suppress,
+};
 
 /// The filters, in the order in which a pipeline uses them.
 const FILTERS: &[fn() -> clap::Command] = &[

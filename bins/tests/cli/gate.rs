@@ -7,14 +7,16 @@ use crate::shell::Scratch;
 
 fn trials(lessons: usize, each: usize, chance: f64) -> Scratch {
     let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(51));
-    let trial = |number| json!({"lesson": number % lessons, "hit": rng.f64() < chance, "base_rate": 0.5});
+    let trial =
+        |number| json!({"lesson": number % lessons, "hit": rng.f64() < chance, "base_rate": 0.5});
     scratch.write_records("trials.ndjson", &(0..lessons * each).map(trial).collect::<Vec<_>>());
     scratch
 }
 
 /// The share of 400 lessons that are ever adopted, each at an α of about 1/400.
 fn adopted(each: usize, chance: f64) -> f64 {
-    let standings = trials(400, each, chance).records("probity gate lessons trials.ndjson --candidates 400 --alpha 0.99");
+    let standings = trials(400, each, chance)
+        .records("probity gate lessons trials.ndjson --candidates 400 --alpha 0.99");
     let reached = |standing: &&Value| standing["history"] != json!([]);
     standings.iter().filter(reached).count() as f64 / 400.0
 }
@@ -31,7 +33,9 @@ fn trials_keep_their_order_in_any_format_and_on_any_threads() {
     let want = scratch.output("probity gate lessons trials.ndjson --threads 1");
     assert!(want.contains("adopted"));
     for format in ["ndjson", "json", "csv", "parquet"] {
-        let script = format!("probity export trials.ndjson -o t.{format} && probity gate lessons t.{format} --threads 4");
+        let script = format!(
+            "probity export trials.ndjson -o t.{format} && probity gate lessons t.{format} --threads 4"
+        );
         assert_eq!(scratch.output(&script), want, "{format}");
     }
 }

@@ -69,6 +69,6 @@ fn labelled_quotes_get_their_status() {
     assert!(records.len() >= 50);
     for record in records {
         let field = if record["expected"].is_boolean() { "grounded" } else { "status" };
- assert_eq!(record["ground"][field], record["expected"], "{record}");
+        assert_eq!(record["ground"][field], record["expected"], "{record}");
     }
 }

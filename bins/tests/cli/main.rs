@@ -12,4 +12,5 @@ mod resolve;
 mod rules;
 mod score;
 mod shell;
+mod suppress;
 mod tables;

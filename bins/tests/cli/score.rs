@@ -40,7 +40,8 @@ fn calibration_agrees_with_scipy() {
 fn smaller_reports_agree_with_scipy_and_scoringrules() {
     for case in oracle("reports") {
         let arguments = case["arguments"].as_str().unwrap();
-        let got = Scratch::new().records(&format!("probity score {arguments} testdata/score/forecasts.ndjson"));
+        let got = Scratch::new()
+            .records(&format!("probity score {arguments} testdata/score/forecasts.ndjson"));
         assert_figures(&got, case["rows"].as_array().unwrap());
     }
 }
@@ -48,14 +49,16 @@ fn smaller_reports_agree_with_scipy_and_scoringrules() {
 #[test]
 fn of_repeated_answers_the_last_counts_on_any_threads() {
     let answer = |row: usize| {
-        let (arm, verdict) = (["old", "new"][row % 2], if row >= 59_800 && row % 2 == 1 { "A" } else { "B" });
+        let (arm, verdict) =
+            (["old", "new"][row % 2], if row >= 59_800 && row % 2 == 1 { "A" } else { "B" });
         json!({"id": row / 2 % 100, "arm": arm, "verdict": verdict, "truth": "A"})
     };
     let scratch = Scratch::new();
     scratch.write_records("in.ndjson", &(0..60_000).map(answer).collect::<Vec<_>>());
     scratch.output("probity export in.ndjson -o in.parquet");
     for file in ["in.ndjson", "in.parquet"] {
-        let rows = scratch.records(&format!("probity score compare --control old --key id --threads 4 {file}"));
+        let rows = scratch
+            .records(&format!("probity score compare --control old --key id --threads 4 {file}"));
         assert_figures(&rows[..1], &[json!({"n": 100, "more": 100, "conclusion": "MORE"})]);
     }
 }

@@ -190,29 +190,30 @@ impl Run {
                 Arc::new(move |value: Json<'_>| u32::from(condition.holds(value) != keeps_null));
             unwanted.push((columns.coded(field, coder), u32::from(keeps_null)));
         }
-        let work = |(state, batch): &mut (S, Batch), scanner: &mut Scanner<'_>, origin: Origin, piece| {
-            let (mut outcome, mut read, mut kept) = (Outcome::default(), 0, 0);
-            let mut count = |batch: &mut Batch| {
-                batch.place = (origin.sequence << 32) + read;
- read += batch.rows as u64;
-                batch.finish(&unwanted);
-                kept += batch.rows as u64;
-                if batch.rows > 0 {
-                    each(state, batch);
+        let work =
+            |(state, batch): &mut (S, Batch), scanner: &mut Scanner<'_>, origin: Origin, piece| {
+                let (mut outcome, mut read, mut kept) = (Outcome::default(), 0, 0);
+                let mut count = |batch: &mut Batch| {
+                    batch.place = (origin.sequence << 32) + read;
+                    read += batch.rows as u64;
+                    batch.finish(&unwanted);
+                    kept += batch.rows as u64;
+                    if batch.rows > 0 {
+                        each(state, batch);
+                    }
+                };
+                if let Piece::RowGroup(group) = piece {
+                    group.scan(batch, &mut scanner.seen, count)?;
+                } else {
+                    batch.clear();
+                    outcome.bad = scanner.scan(lines(piece, &mut outcome)?, |record| {
+                        batch.push(record);
+                        Ok(())
+                    });
+                    count(batch);
                 }
+                Ok(Outcome { read, dropped: read - kept, ..outcome })
             };
-            if let Piece::RowGroup(group) = piece {
-                group.scan(batch, &mut scanner.seen, count)?;
-            } else {
-                batch.clear();
-                outcome.bad = scanner.scan(lines(piece, &mut outcome)?, |record| {
-                    batch.push(record);
-                    Ok(())
-                });
-                count(batch);
-            }
-            Ok(Outcome { read, dropped: read - kept, ..outcome })
-        };
         let (states, account) =
             self.pass(input, &fields, true, || (start(), Batch::new(&columns)), work, |_| Ok(()))?;
         Ok((states.into_iter().map(|(state, _)| state).collect(), account))
@@ -236,8 +237,11 @@ impl Run {
         let (options, columns) =
             (ReadOptions { wanted, ..self.options.clone() }, columns_only.then(|| fields.clone()));
         let produce = move |feed: Feed<'_, (Origin, Result<Piece>)>| {
- let mut sequence = 0;
- let mut feed = |source, piece| { sequence += 1; feed((Origin { source, sequence }, piece)) };
+            let mut sequence = 0;
+            let mut feed = |source, piece| {
+                sequence += 1;
+                feed((Origin { source, sequence }, piece))
+            };
             for (number, source) in input.sources.iter().enumerate() {
                 let pieces = &mut |piece| feed(number, Ok(piece));
                 let outcome = guarded(|| match &input.job {
@@ -250,7 +254,7 @@ impl Run {
         };
         let work = |(state, scanner): &mut (S, Scanner<'_>),
                     (origin, piece): (Origin, Result<Piece>)| {
- Ok((origin.source, guarded(|| work(state, scanner, origin, piece?))))
+            Ok((origin.source, guarded(|| work(state, scanner, origin, piece?))))
         };
         let (mut account, mut failed) =
             (Account { seen: Seen::new(fields), ..Account::default() }, None);

@@ -138,7 +138,10 @@ impl Run {
 
     /// Fails when some input was lost, for a filter whose output must not rest on part of it.
     pub fn ensure_all_was_read(&self) -> Result<()> {
-        anyhow::ensure!(self.console.faults == 0, "nothing is written, since part of the input could not be read");
+        anyhow::ensure!(
+            self.console.faults == 0,
+            "nothing is written, since part of the input could not be read"
+        );
         Ok(())
     }
 

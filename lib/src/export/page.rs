@@ -5,44 +5,53 @@ use serde::de::DeserializeOwned;
 
 use super::flatten::Columns;
 use crate::{
-    figures::Lang,
+    figures::{Lang, Suppression},
     io::spool::Spooled,
-    records::json::Kind,
-    render::{Block, Column, Table, decisions, evidence::Evidence, scoreboard::Scoreboard},
+    records::json::{Json, Kind},
+    render::{
+        Block, Column, Style, Table, decisions, evidence::Evidence, releases::Latest, scoreboard,
+    },
 };
 
-pub fn of(
-    records: &Spooled,
-    may_be_designed: bool,
-    lang: Lang,
-    threads: usize,
-) -> Result<Vec<Block>> {
-    if may_be_designed {
-        let (mut board, mut evidence) = (Scoreboard::default(), Evidence::default());
-        if records.each(|lines| lines.iter().try_for_each(|line| board.add(line))).is_ok() {
-            return Ok(board.page(lang));
-        }
-        if records.each(|lines| lines.iter().try_for_each(|line| evidence.add(line))).is_ok() {
-            return Ok(evidence.page(lang));
-        }
-        if let Ok(criteria) = all_as(records) {
-            return Ok(decisions::criteria(&criteria, lang));
-        }
-        if let Ok(lessons) = all_as(records) {
-            return Ok(decisions::lessons(&lessons, lang));
-        }
+/// The report of `score`, `ground` or `gate`, where all records come from one of them.
+pub fn designed(records: &Spooled, style: Style, lang: Lang) -> Option<Vec<Block>> {
+    let (mut scores, mut evidence) = (Latest::default(), Evidence::default());
+    if records.each(|lines| lines.iter().try_for_each(|line| scores.add(line))).is_ok() {
+        let page =
+            scoreboard::page(&scores, lang).ok().or_else(|| plain_table(records, lang, 1).ok())?;
+        let notice = lang.pick(
+            "Private: these scores have not been through probity suppress, so small cells are exposed.",
+            "内部资料：这些分数未经 probity suppress 处理，小样本数字未受保护。",
+        );
+        return Some(
+            scores
+                .is_private
+                .then(|| Block::Notice(notice.into()))
+                .into_iter()
+                .chain(page)
+                .collect(),
+        );
     }
-    plain_table(records, threads)
+    if records.each(|lines| lines.iter().try_for_each(|line| evidence.add(line))).is_ok() {
+        return Some(evidence.page(lang, matches!(style, Style::Html(_))));
+    }
+    let criteria = all_as(records).map(|criteria| decisions::criteria(&criteria, lang));
+    criteria.or_else(|_| all_as(records).map(|lessons| decisions::lessons(&lessons, lang))).ok()
 }
 
 /// Fails on the first record of another shape.
 pub fn all_as<T: DeserializeOwned>(records: &Spooled) -> Result<Vec<T>> {
     let mut all = Vec::new();
-    records.each(|lines| lines.iter().try_for_each(|line| { all.push(serde_json::from_str(line)?); Ok(()) }))?;
+    records.each(|lines| {
+        lines.iter().try_for_each(|line| {
+            all.push(serde_json::from_str(line)?);
+            Ok(())
+        })
+    })?;
     Ok(all)
 }
 
-fn plain_table(records: &Spooled, threads: usize) -> Result<Vec<Block>> {
+pub fn plain_table(records: &Spooled, lang: Lang, threads: usize) -> Result<Vec<Block>> {
     let columns = Columns::of(records, threads)?;
     let mut table = Table {
         columns: columns.names.iter().map(|name| Column::number(name)).collect(),
@@ -55,7 +64,14 @@ fn plain_table(records: &Spooled, threads: usize) -> Result<Vec<Block>> {
             for (column, cell) in table.columns.iter_mut().zip(&cells) {
                 column.numeric &= matches!(cell.kind(), Kind::Number | Kind::Null);
             }
-            table.rows.push(cells.iter().map(|cell| cell.shown().into_owned()).collect());
+            let book = Json(line)
+                .get("suppress")
+                .and_then(|book| serde_json::from_str::<Suppression>(book.0).ok());
+            let shown = |(cell, name): (&Json<'_>, &String)| match &book {
+                Some(book) if book.hides(name) => Suppression::word(lang).into(),
+                _ => cell.shown().into_owned(),
+            };
+            table.rows.push(cells.iter().zip(&columns.names).map(shown).collect());
         }
         Ok(())
     };

@@ -20,6 +20,8 @@ pub struct CalibrationRow {
     /// Only in a total.
     #[serde(flatten)]
     pub total: Option<Decomposition>,
+    #[serde(skip_serializing)]
+    pub suppress: Option<super::Suppression>,
 }
 
 /// The rows left out, and where the Brier score comes from.

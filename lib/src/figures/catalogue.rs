@@ -66,7 +66,12 @@ pub struct Figure {
 
 impl Figure {
     /// A figure of a report that cannot be protected.
-    pub const fn plain(name: &'static str, unit: Unit, english: &'static str, chinese: &'static str) -> Self {
+    pub const fn plain(
+        name: &'static str,
+        unit: Unit,
+        english: &'static str,
+        chinese: &'static str,
+    ) -> Self {
         figure(name, unit, Family::Unknown, english, chinese)
     }
 
@@ -85,4 +90,3 @@ pub(super) const fn figure(
 ) -> Figure {
     Figure { name, unit, family, english, chinese }
 }
-

@@ -31,3 +31,14 @@ pub struct Suppression {
     pub fields: Vec<String>,
     pub release: u64,
 }
+
+impl Suppression {
+    pub fn hides(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field == name)
+    }
+
+    /// What stands in place of a hidden figure.
+    pub fn word(lang: super::Lang) -> &'static str {
+        lang.pick("hidden", "已隐藏")
+    }
+}

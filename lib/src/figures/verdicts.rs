@@ -69,6 +69,8 @@ pub struct VerdictsRow {
     pub majority_rate: Option<f64>,
     #[serde(flatten)]
     pub ledger: Ledger,
+    #[serde(skip_serializing)]
+    pub suppress: Option<super::Suppression>,
 }
 
 /// What following the verdicts would have earned, as rates and never as sums of money.

@@ -19,7 +19,10 @@ use crate::{
     figures::{CriterionStatus, Decision, LessonState},
     io::output::RecordWriter,
     records::{fields::Fields, json, scan::Record},
-    text::{digest::sha256, phrase::{breakdown, counted}},
+    text::{
+        digest::sha256,
+        phrase::{breakdown, counted},
+    },
 };
 
 const HELP: &str = "\
@@ -72,7 +75,10 @@ fn write_all(mut writer: RecordWriter, records: &[impl Serialize], run: &Run) ->
 fn decide(args: &Args, mut run: Run) -> Result<Status> {
     let for_lessons = args.base_rate.or(args.alpha).is_some() || args.candidates.is_some();
     ensure!(!for_lessons, "--base-rate, --alpha and --candidates are only for `gate lessons`");
-    let read = |text: &String| Day::read(text, run.options.date_order).context("--today is no date; write it as 2026-12-22");
+    let read = |text: &String| {
+        Day::read(text, run.options.date_order)
+            .context("--today is no date; write it as 2026-12-22")
+    };
     let today = args.today.as_ref().map_or(Ok(Day::today()), read)?;
     let (mut fields, name) = (Fields::default(), args.rules.display().to_string());
     ensure!(!run.replaces(&args.rules), "{name} is both read and written; write to another file");
@@ -97,13 +103,16 @@ fn decide(args: &Args, mut run: Run) -> Result<Status> {
         Ok(())
     };
     let (_, account) = run.each_record(input, fields, || (), each, take)?;
- run.ensure_all_was_read()?;
+    run.ensure_all_was_read()?;
 
     let (opening, sha256) = (criteria.not_before.filter(|&day| today < day), sha256(&bytes));
     let mut decisions = Vec::new();
     for (criterion, findings) in criteria.list.iter().zip(findings) {
         for value in criterion.unmatched(&findings).filter(|_| opening.is_none()) {
-            run.warn(&format!("criterion `{}` selects no row with {value}; check `where`", criterion.name));
+            run.warn(&format!(
+                "criterion `{}` selects no row with {value}; check `where`",
+                criterion.name
+            ));
         }
         let early = |day: Day| (CriterionStatus::Early, Some(format!("not before {day}")));
         let (status, reason) = opening.map_or_else(|| criterion.decide(&findings), early);
@@ -115,7 +124,9 @@ fn decide(args: &Args, mut run: Run) -> Result<Status> {
             gate_met: false,
             today: today.to_string(),
             sha256: sha256.clone(),
-            observed: opening.is_none().then(|| findings.into_iter().map(|finding| finding.observed).collect()),
+            observed: opening
+                .is_none()
+                .then(|| findings.into_iter().map(|finding| finding.observed).collect()),
         });
     }
     let statuses: Vec<_> = decisions.iter().map(|decision| decision.status).collect();
@@ -133,7 +144,10 @@ fn promote(args: &Args, mut run: Run) -> Result<Status> {
     let alpha = args.alpha.unwrap_or(0.05);
     ensure!(args.today.is_none(), "--today is only for a file of criteria");
     ensure!((1e-200..1.0).contains(&alpha), "--alpha must lie between 0 and 1, such as 0.05");
-    ensure!(args.base_rate.is_none_or(is_base_rate), "--base-rate must lie between 0 and 1, such as 0.6");
+    ensure!(
+        args.base_rate.is_none_or(is_base_rate),
+        "--base-rate must lie between 0 and 1, such as 0.6"
+    );
     let mut fields = Fields::default();
     let reader = TrialReader::new(&mut fields, args.base_rate, run.options.date_order);
     let (writer, input) = (run.writer(&args.output)?, run.input(&args.input)?);
@@ -142,7 +156,7 @@ fn promote(args: &Args, mut run: Run) -> Result<Status> {
         Ok(())
     };
     let (threads, account) = run.each_record(input, fields, Vec::new, each, |_| Ok(()))?;
- run.ensure_all_was_read()?;
+    run.ensure_all_was_read()?;
     let mut trials: Vec<_> = threads.into_iter().flatten().collect();
     trials.sort_by_key(|trial| trial.place);
     let standings = standings(&trials, alpha, args.candidates)?;
@@ -150,7 +164,9 @@ fn promote(args: &Args, mut run: Run) -> Result<Status> {
 
     let skipped: u64 = standings.iter().map(|standing| standing.skipped).sum();
     if skipped > 0 && standings.iter().all(|standing| standing.n == 0) {
-        run.warn("no trial counts; each needs a hit of true or false, and a base_rate or --base-rate");
+        run.warn(
+            "no trial counts; each needs a hit of true or false, and a base_rate or --base-rate",
+        );
     }
     if let Some(lesson) = newest_first(&trials) {
         run.warn(&format!("the trials of `{lesson}` end before they start; put the oldest first"));
@@ -160,11 +176,16 @@ fn promote(args: &Args, mut run: Run) -> Result<Status> {
         (count > 0).then(|| run.note(format!("{} {what}", counted(count, "trial"))));
     }
     let states: Vec<_> = standings.iter().map(|standing| standing.state).collect();
-    run.finish(&account, &tally(&states, [LessonState::Adopted, LessonState::Candidate, LessonState::Demoted]))
+    run.finish(
+        &account,
+        &tally(&states, [LessonState::Adopted, LessonState::Candidate, LessonState::Demoted]),
+    )
 }
 
 /// `2 pass, 1 fail`.
 fn tally<T: PartialEq + Serialize, const N: usize>(values: &[T], kinds: [T; N]) -> String {
-    let counts = kinds.map(|kind| (values.iter().filter(|&value| *value == kind).count() as u64, json::name_of(&kind)));
+    let counts = kinds.map(|kind| {
+        (values.iter().filter(|&value| *value == kind).count() as u64, json::name_of(&kind))
+    });
     breakdown(counts.iter().map(|(count, name)| (*count, name.as_str())))
 }

@@ -12,7 +12,8 @@ use crate::domain::{FieldPath, Label};
 const PATH: &str = r"[\p{L}_][\w-]*(?:\.[\w-]+)*";
 
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(r"^({PATH})\s*(>=|<=|==|!=|>|<)\s*(?:({PATH})|(.+))$")).expect("the pattern is valid")
+    Regex::new(&format!(r"^({PATH})\s*(>=|<=|==|!=|>|<)\s*(?:({PATH})|(.+))$"))
+        .expect("the pattern is valid")
 });
 
 #[derive(Debug)]
@@ -34,7 +35,11 @@ impl FromStr for Comparison {
 
     fn from_str(text: &str) -> Result<Self> {
         use Ordering::{Equal, Greater, Less};
-        let way_out = || format!("`{text}` is no test; write a field, one of > >= < <= == !=, and a number, \"text\", true, false or another field");
+        let way_out = || {
+            format!(
+                "`{text}` is no test; write a field, one of > >= < <= == !=, and a number, \"text\", true, false or another field"
+            )
+        };
         let parts = TEST.captures(text.trim()).with_context(way_out)?;
         let accepted: &[_] = match &parts[2] {
             ">" => &[Greater],
@@ -47,11 +52,18 @@ impl FromStr for Comparison {
         let written = parts.get(3).or(parts.get(4)).map_or("", |part| part.as_str());
         let operand = match serde_json::from_str(written) {
             Ok(value @ (Value::Number(_) | Value::String(_))) => Operand::Constant(value),
-            Ok(value @ Value::Bool(_)) if parts[2].starts_with(['=', '!']) => Operand::Constant(value),
+            Ok(value @ Value::Bool(_)) if parts[2].starts_with(['=', '!']) => {
+                Operand::Constant(value)
+            }
             Err(_) if parts.get(3).is_some() => Operand::Field(FieldPath::dotted(written)),
             _ => bail!(way_out()),
         };
-        Ok(Self { text: text.trim().into(), field: FieldPath::dotted(&parts[1]), accepted, operand })
+        Ok(Self {
+            text: text.trim().into(),
+            field: FieldPath::dotted(&parts[1]),
+            accepted,
+            operand,
+        })
     }
 }
 
@@ -64,7 +76,11 @@ impl Comparison {
                 None => a.as_f64()?.partial_cmp(&b.as_f64()?)?,
             },
             // A slip of letter case must not be what makes `!=` true.
-            (Value::String(a), Value::String(b)) if Label::new(a) == Label::new(b) && !self.accepted.contains(&Ordering::Equal) => Ordering::Equal,
+            (Value::String(a), Value::String(b))
+                if Label::new(a) == Label::new(b) && !self.accepted.contains(&Ordering::Equal) =>
+            {
+                Ordering::Equal
+            }
             (Value::String(a), Value::String(b)) => a.cmp(b),
             (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
             _ => return None,

@@ -104,10 +104,13 @@ fn select(prefix: &str, table: &toml::Table, fields: &mut Fields) -> Result<Vec<
                 selection.extend(select(&format!("{name}."), inner, fields)?);
                 continue;
             }
-            toml::Value::Array(values) if !values.is_empty() => values.iter().map(as_text).collect(),
+            toml::Value::Array(values) if !values.is_empty() => {
+                values.iter().map(as_text).collect()
+            }
             value => as_text(value).map(|text| vec![text]),
         };
-        let texts = texts.with_context(|| format!("`{name}` in `where` needs a value, or a list of values"))?;
+        let texts = texts
+            .with_context(|| format!("`{name}` in `where` needs a value, or a list of values"))?;
         selection.push(Choice { field: fields.named(&name), name, texts });
     }
     Ok(selection)
@@ -120,7 +123,9 @@ impl Criteria {
             anyhow::anyhow!("line {}: {}", line + 1, error.message())
         })?;
         let day = |value| {
-            let day = as_text(&value).filter(|text| text.len() == 10).and_then(|text| Day::read(&text, None));
+            let day = as_text(&value)
+                .filter(|text| text.len() == 10)
+                .and_then(|text| Day::read(&text, None));
             day.context("not_before is no date; write it as 2026-12-22")
         };
         let mut list: Vec<Criterion> = Vec::new();
@@ -129,21 +134,35 @@ impl Criteria {
             if list.iter().any(|earlier| earlier.name == name) {
                 bail!("two criteria are named `{name}`; rename one");
             }
-            let mut groups = list.iter().filter_map(|earlier| earlier.group.as_ref().zip(written.group.as_ref()));
-            if let Some((one, other)) = groups.find(|(one, other)| one != other && Label::new(one) == Label::new(other)) {
+            let mut groups = list
+                .iter()
+                .filter_map(|earlier| earlier.group.as_ref().zip(written.group.as_ref()));
+            if let Some((one, other)) =
+                groups.find(|(one, other)| one != other && Label::new(one) == Label::new(other))
+            {
                 bail!("the groups `{one}` and `{other}` are nearly alike; spell them the same");
             }
-            list.push(Criterion::new(written, fields).with_context(|| format!("criterion `{name}`"))?);
+            list.push(
+                Criterion::new(written, fields).with_context(|| format!("criterion `{name}`"))?,
+            );
         }
-        ensure!(!list.is_empty(), "there are no criteria; add a [[criterion]] with a name and tests");
+        ensure!(
+            !list.is_empty(),
+            "there are no criteria; add a [[criterion]] with a name and tests"
+        );
         Ok(Self { not_before: file.not_before.map(day).transpose()?, require: file.require, list })
     }
 
     /// Whether these statuses, one for each criterion, meet `require`.
     pub fn are_met(&self, statuses: &[CriterionStatus]) -> bool {
         let with_status = || self.list.iter().zip(statuses);
-        let group_passes = |name| with_status().all(|(other, &status)| other.group.as_ref() != Some(name) || status == Pass);
-        let mut met = with_status().map(|(criterion, &status)| criterion.group.as_ref().map_or(status == Pass, group_passes));
+        let group_passes = |name| {
+            with_status()
+                .all(|(other, &status)| other.group.as_ref() != Some(name) || status == Pass)
+        };
+        let mut met = with_status().map(|(criterion, &status)| {
+            criterion.group.as_ref().map_or(status == Pass, group_passes)
+        });
         if self.require == Quantifier::All { met.all(|met| met) } else { met.any(|met| met) }
     }
 }
@@ -153,7 +172,8 @@ impl Criterion {
         let WrittenCriterion { name, r#where, tests, group, min_n, count, rows } = written;
         let tests = tests.iter().map(|test| test.parse()).collect::<Result<Vec<Comparison>>>()?;
         ensure!(!tests.is_empty(), "it has no tests; add one, such as \"lift_lo > 0\"");
-        let count: FieldPath = count.as_deref().unwrap_or("n").parse().map_err(anyhow::Error::msg)?;
+        let count: FieldPath =
+            count.as_deref().unwrap_or("n").parse().map_err(anyhow::Error::msg)?;
         let mut paths = vec![&count];
         for test in &tests {
             paths.push(&test.field);
@@ -163,17 +183,28 @@ impl Criterion {
         }
         let observed = paths.into_iter().map(|path| (path.to_string(), fields.add(path))).collect();
         let (selection, count) = (select("", &r#where, fields)?, count.to_string());
-        Ok(Self { name, group, selection, tests, min_n: min_n.unwrap_or(30), count, rows, observed })
+        Ok(Self {
+            name,
+            group,
+            selection,
+            tests,
+            min_n: min_n.unwrap_or(30),
+            count,
+            rows,
+            observed,
+        })
     }
 
     /// `None` for a record that is not selected.
     pub fn examine(&self, record: &Record<'_>) -> Option<Finding> {
-                let choose = |Choice { field, texts, .. }: &Choice| {
+        let choose = |Choice { field, texts, .. }: &Choice| {
             let key = record.value(*field).key()?;
             texts.iter().position(|text| *text == key)
         };
         let chosen = self.selection.iter().map(choose).collect::<Option<_>>()?;
-let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(record.value(field).0).unwrap_or_default());
+        let value = |(name, &field): (&String, _)| {
+            (name.clone(), serde_json::from_str(record.value(field).0).unwrap_or_default())
+        };
         let observed = self.observed.iter().map(value).collect();
         let (status, reason) = self.shortfall(&observed).unzip();
         Some(Finding { status: status.unwrap_or(Pass), reason, observed, chosen })
@@ -181,10 +212,13 @@ let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(r
 
     /// The values in lists of `where` that no selected row has.
     pub fn unmatched<'a>(&'a self, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
-        self.selection.iter().enumerate().filter(|_| !findings.is_empty()).flat_map(move |(index, choice)| {
-            let unseen = (0..choice.texts.len()).filter(move |&text| findings.iter().all(|found| found.chosen[index] != text));
-            unseen.map(|text| format!("{} = {}", choice.name, choice.texts[text]))
-        })
+        self.selection.iter().enumerate().filter(|_| !findings.is_empty()).flat_map(
+            move |(index, choice)| {
+                let unseen = (0..choice.texts.len())
+                    .filter(move |&text| findings.iter().all(|found| found.chosen[index] != text));
+                unseen.map(|text| format!("{} = {}", choice.name, choice.texts[text]))
+            },
+        )
     }
 
     fn shortfall(&self, observed: &Map<String, Value>) -> Option<(CriterionStatus, String)> {
@@ -192,7 +226,10 @@ let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(r
         match observed[&self.count].as_f64() {
             None => return Some((Missing, format!("the count {}", is(&self.count)))),
             Some(count) if count < self.min_n as f64 => {
-                return Some((Underpowered, format!("{}, below min_n {}", is(&self.count), self.min_n)));
+                return Some((
+                    Underpowered,
+                    format!("{}, below min_n {}", is(&self.count), self.min_n),
+                ));
             }
             Some(_) => {}
         }
@@ -201,11 +238,18 @@ let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(r
             let left = test.field.to_string();
             let (right, figures) = match &test.operand {
                 Operand::Constant(value) => (value, is(&left)),
-                Operand::Field(path) => (&observed[&path.to_string()], format!("{} and {}", is(&left), is(&path.to_string()))),
+                Operand::Field(path) => (
+                    &observed[&path.to_string()],
+                    format!("{} and {}", is(&left), is(&path.to_string())),
+                ),
             };
             match test.holds(&observed[&left], right) {
-                None => return Some((Missing, format!("{} cannot be tested: {figures}", test.text))),
-                Some(false) => _ = failure.get_or_insert((Fail, format!("{} is false: {figures}", test.text))),
+                None => {
+                    return Some((Missing, format!("{} cannot be tested: {figures}", test.text)));
+                }
+                Some(false) => {
+                    _ = failure.get_or_insert((Fail, format!("{} is false: {figures}", test.text)))
+                }
                 Some(true) => {}
             }
         }
@@ -218,7 +262,11 @@ let value = |(name, &field): (&String, _)| (name.clone(), serde_json::from_str(r
             Quantifier::All => [Fail, Missing, Underpowered, Pass],
             Quantifier::Any => [Pass, Missing, Underpowered, Fail],
         };
-        let decisive = precedence.iter().find_map(|&status| findings.iter().find(|finding| finding.status == status));
-        decisive.map_or((Missing, Some("no row is selected; check `where`".into())), |finding| (finding.status, finding.reason.clone()))
+        let decisive = precedence
+            .iter()
+            .find_map(|&status| findings.iter().find(|finding| finding.status == status));
+        decisive.map_or((Missing, Some("no row is selected; check `where`".into())), |finding| {
+            (finding.status, finding.reason.clone())
+        })
     }
 }

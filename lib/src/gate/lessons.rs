@@ -24,11 +24,18 @@ pub fn standings(trials: &[Trial], alpha: f64, candidates: Option<u64>) -> Resul
     let mut lessons: IndexMap<&str, Vec<&Trial>, RandomState> = IndexMap::default();
     trials.iter().for_each(|trial| lessons.entry(&trial.lesson).or_default().push(trial));
     if let Some(declared) = candidates.filter(|&declared| declared < lessons.len() as u64) {
-        bail!("there are {} lessons, but --candidates declares {declared}; drop the flag", lessons.len());
+        bail!(
+            "there are {} lessons, but --candidates declares {declared}; drop the flag",
+            lessons.len()
+        );
     }
     // The shares α/(i(i + 1)) sum to α, however many lessons come later.
     let needed = |i: u64| candidates.unwrap_or(i * (i + 1)) as f64 / alpha;
-    Ok(lessons.into_iter().zip(1..).map(|((name, trials), i)| follow(name, &trials, needed(i))).collect())
+    Ok(lessons
+        .into_iter()
+        .zip(1..)
+        .map(|((name, trials), i)| follow(name, &trials, needed(i)))
+        .collect())
 }
 
 /// A lesson whose first trial is later than its last.
@@ -55,8 +62,12 @@ fn follow(name: &str, trials: &[&Trial], e_needed: f64) -> Standing {
     let proposed = trials.iter().filter_map(|trial| trial.proposed).reduce(Moment::stricter);
     let (mut bets, mut peak, mut ids) = (Bets::default(), 0.0, HashSet::default());
     for trial in trials {
-        let is_fresh = proposed.is_none_or(|proposed| trial.time.is_some_and(|time| time.is_after(proposed)));
-        match trial.outcome.filter(|_| is_fresh && trial.id.as_ref().is_none_or(|id| ids.insert(id))) {
+        let is_fresh =
+            proposed.is_none_or(|proposed| trial.time.is_some_and(|time| time.is_after(proposed)));
+        match trial
+            .outcome
+            .filter(|_| is_fresh && trial.id.as_ref().is_none_or(|id| ids.insert(id)))
+        {
             Some((hit, base_rate)) => {
                 bets.settle(hit, base_rate);
                 standing.n += 1;
@@ -71,8 +82,12 @@ fn follow(name: &str, trials: &[&Trial], e_needed: f64) -> Standing {
                 change(&mut standing, Demoted, "e_value fell to a hundredth of its peak");
                 bets = Bets::default();
             }
-            Candidate | Demoted if evidence.exp() >= e_needed => change(&mut standing, Adopted, "e_value reached e_needed"),
-            Candidate if trial.has_tool_record => change(&mut standing, Adopted, "a tool record shows it"),
+            Candidate | Demoted if evidence.exp() >= e_needed => {
+                change(&mut standing, Adopted, "e_value reached e_needed")
+            }
+            Candidate if trial.has_tool_record => {
+                change(&mut standing, Adopted, "a tool record shows it")
+            }
             _ => {}
         }
     }

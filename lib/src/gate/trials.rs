@@ -34,7 +34,11 @@ impl Moment {
 
     /// Of two, the one that fewer moments are after.
     pub fn stricter(self, other: Self) -> Self {
-        if other.is_after(self) || other.instant.is_none() && !self.is_after(other) { other } else { self }
+        if other.is_after(self) || other.instant.is_none() && !self.is_after(other) {
+            other
+        } else {
+            self
+        }
     }
 }
 
@@ -64,10 +68,22 @@ pub struct TrialReader {
 
 impl TrialReader {
     pub fn new(fields: &mut Fields, base_rate: Option<f64>, order: Option<DateOrder>) -> Self {
-        let names = ["lesson", "hit", "verdict", "truth", "base_rate", "id", "time", "date", "proposed", "tool_record"];
+        let names = [
+            "lesson",
+            "hit",
+            "verdict",
+            "truth",
+            "base_rate",
+            "id",
+            "time",
+            "date",
+            "proposed",
+            "tool_record",
+        ];
         let own = names.map(|name| fields.named(name));
         fields.need(&own[..1], "make it with `probity normalize --rename`");
-        let unscored = EXCLUSIONS.iter().chain(&FAILURES).map(|&(name, status)| (fields.named(name), status));
+        let unscored =
+            EXCLUSIONS.iter().chain(&FAILURES).map(|&(name, status)| (fields.named(name), status));
         Self { fields: own, unscored: unscored.collect(), base_rate, order }
     }
 
@@ -76,21 +92,28 @@ impl TrialReader {
         let [lesson, hit, verdict, truth, base_rate, id, time, date, proposed, tool_record] =
             self.fields.map(|field| record.value(field));
         let Some(lesson) = spelling(lesson) else { return Ok(None) };
-        let unscored = self.unscored.iter().any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
+        let unscored = self
+            .unscored
+            .iter()
+            .any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
         let hit = match hit.kind() {
             Kind::Null => verdict_hits(verdict, truth),
             _ => hit.0.parse().ok(),
         };
         let base_rate = if base_rate.is_null() { self.base_rate } else { base_rate.number() };
         let moment = |text: &String| Moment::read(text, self.order);
-        let unreadable = |text: &String| format!("`proposed` is no date: {}; write it as 2026-03-01", excerpt(text));
+        let unreadable = |text: &String| {
+            format!("`proposed` is no date: {}; write it as 2026-03-01", excerpt(text))
+        };
         Ok(Some(Trial {
             place: (source, record.place),
             lesson: lesson.into(),
             outcome: hit.zip(base_rate.filter(|&rate| is_base_rate(rate))).filter(|_| !unscored),
             id: spelling(id).map(Box::from),
             time: spelling(time).or_else(|| spelling(date)).as_ref().and_then(moment),
-            proposed: spelling(proposed).map(|text| moment(&text).ok_or_else(|| unreadable(&text))).transpose()?,
+            proposed: spelling(proposed)
+                .map(|text| moment(&text).ok_or_else(|| unreadable(&text)))
+                .transpose()?,
             has_tool_record: tool_record.text().is_some_and(|text| !is_blank(&text)),
         }))
     }
@@ -98,10 +121,12 @@ impl TrialReader {
 
 /// Whether the text is empty, or what people and data frames write for nothing.
 fn is_blank(text: &str) -> bool {
-    ["", "-", "n/a", "na", "nan", "none", "null", "false", "no", "无"].contains(&text.trim().to_lowercase().as_str())
+    ["", "-", "n/a", "na", "nan", "none", "null", "false", "no", "无"]
+        .contains(&text.trim().to_lowercase().as_str())
 }
 
 fn verdict_hits(verdict: Json<'_>, truth: Json<'_>) -> Option<bool> {
-    let verdict = Some(Label::new(&spelling(verdict)?)).filter(|label| *label != Label::new(UNCLEAR))?;
+    let verdict =
+        Some(Label::new(&spelling(verdict)?)).filter(|label| *label != Label::new(UNCLEAR))?;
     Some(truth_spellings(truth)?.iter().any(|truth| Label::new(truth) == verdict))
 }

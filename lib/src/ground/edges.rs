@@ -32,7 +32,8 @@ fn negation_across_layout(source: &Tokens<'_>, start: usize) -> Option<usize> {
     (start.saturating_sub(LAYOUT_TOKENS)..start).find(|&at| {
         let (own, next) = (source.list[at], source.list[at + 1]);
         let (end, text) = (own.end as usize, source.original);
-        let resumes_here = |place| source.list.partition_point(|token| (token.start as usize) < place) == start;
+        let resumes_here =
+            |place| source.list.partition_point(|token| (token.start as usize) < place) == start;
         next.opens_line
             && text[end..].trim_start_matches(' ').starts_with(['\n', '\r', '\u{c}'])
             && At(source, at).denies()
@@ -41,7 +42,12 @@ fn negation_across_layout(source: &Tokens<'_>, start: usize) -> Option<usize> {
 }
 
 fn is_inside(source: &Tokens<'_>, at: usize) -> bool {
-    at > 0 && (source.gap(at) == Gap::Glued || At(source, at).continues_number() || source.kind(at) == Some(Kind::Word) && source.word(at - 1) == "a" && WORDING.not_fillers.contains(source.text(at - 1..at + 1)))
+    at > 0
+        && (source.gap(at) == Gap::Glued
+            || At(source, at).continues_number()
+            || source.kind(at) == Some(Kind::Word)
+                && source.word(at - 1) == "a"
+                && WORDING.not_fillers.contains(source.text(at - 1..at + 1)))
 }
 
 /// What is wrong with quoting just these tokens, if anything. `cut` says where the quote
@@ -73,9 +79,9 @@ pub fn flaw(source: &Tokens<'_>, quoted: Range<usize>, cut: Option<Side>) -> Opt
                 && WORDING.negations.contains(source.word(at))
                 && WORDING.not_negations.contains(source.text(at..at + 2))
     });
-        if let Some(at) = before.or_else(|| negation_across_layout(source, start)) {
+    if let Some(at) = before.or_else(|| negation_across_layout(source, start)) {
         let first = at - At(source, at).phrase_in(&WORDING.negations).unwrap_or(0);
-return Some(Flaw {
+        return Some(Flaw {
             reason: format!(
                 "quote starts right after a negation: source has {}",
                 shown(first..end)
@@ -102,6 +108,8 @@ pub fn omitted_negation(source: &Tokens<'_>, omitted: Range<usize>) -> Option<us
     let rest_of_clause = omitted.clone().take_while(|&at| source.gap(at) != Gap::Pause);
     let start_of_clause = omitted.rev().take_while(|&at| source.gap(at + 1) != Gap::Pause);
     rest_of_clause.chain(start_of_clause).find(|&at| {
-        At(source, at).denies() || WORDING.denials.contains(source.word(at)) || At(source, at).phrase_in(&WORDING.denials).is_some()
+        At(source, at).denies()
+            || WORDING.denials.contains(source.word(at))
+            || At(source, at).phrase_in(&WORDING.denials).is_some()
     })
 }

@@ -183,7 +183,8 @@ fn prefix<'t>(text: &'t str, line: &'t str, start: usize) -> Option<(&'t str, us
     stamped.or_else(|| {
         let (at, end) = colon(0)
             .filter(|&(at, _)| !head[..at].ends_with(|c: char| c.is_ascii_digit()) || !has_time)?;
-        let is_markup = head[at..].starts_with('>') && (!head.starts_with('<') || at <= 3 || line.contains("</"));
+        let is_markup = head[at..].starts_with('>')
+            && (!head.starts_with('<') || at <= 3 || line.contains("</"));
         let speaker = name(&head[..at]).filter(|_| !is_markup)?;
         let near = &text[text.floor_char_boundary(start.saturating_sub(REACH))
             ..text.floor_char_boundary(start + REACH)];
@@ -197,10 +198,14 @@ pub fn two_speakers(text: &str, places: [usize; 2]) -> Option<[&str; 2]> {
     // Where each speaks only once, the labels of their own lines show it.
     let label = |at| {
         let (label, _) = text[line_start(text, at)?..at].split_once([':', '：'])?;
-        name(label).filter(|name| name.split(' ').all(|word| !word.starts_with(|c: char| c.is_lowercase() || c.is_numeric())))
+        name(label).filter(|name| {
+            name.split(' ')
+                .all(|word| !word.starts_with(|c: char| c.is_lowercase() || c.is_numeric()))
+        })
     };
     let both = |[first, second]: [_; 2]| Option::zip(first, second);
-    let (first, second) = both(places.map(|at| speaker_at(text, at))).or_else(|| both(places.map(label)))?;
+    let (first, second) =
+        both(places.map(|at| speaker_at(text, at))).or_else(|| both(places.map(label)))?;
     (first != second).then_some([first, second])
 }
 

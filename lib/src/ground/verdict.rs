@@ -43,7 +43,8 @@ pub fn judge(corpus: &Corpus, cited: Option<usize>, quote: &str) -> Verdict {
     let elsewhere =
         others.as_mut().and_then(Search::grounded).filter(|hit| Some(hit.document) != cited).map(
             |hit| {
-                let [id, cited] = [hit.document, scope.start].map(|at| excerpt(corpus.documents[at].id.as_deref().unwrap_or_default()));
+                let [id, cited] = [hit.document, scope.start]
+                    .map(|at| excerpt(corpus.documents[at].id.as_deref().unwrap_or_default()));
                 Hit {
                     status: GroundStatus::Elsewhere,
                     reason: Some(format!("the quote is in {id}, not in {cited}")),

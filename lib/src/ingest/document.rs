@@ -11,7 +11,7 @@ use super::plan::Entry;
 use crate::{
     io::{decode, format::Format, source::Source},
     records::{chunk::Chunk, json},
- text::digest::sha256,
+    text::digest::sha256,
 };
 
 #[derive(Serialize)]
@@ -41,8 +41,8 @@ pub fn read(
 ) -> Result<Chunk> {
     let text = &decode::whole_text(source, encoding)?;
     let parts = entry.parts.iter().map(|(name, text)| (name.as_str(), text.as_str()));
-        let hash = sha256(text.as_bytes());
-let names = [("id", entry.id.as_str())].into_iter().chain(parts).collect();
+    let hash = sha256(text.as_bytes());
+    let names = [("id", entry.id.as_str())].into_iter().chain(parts).collect();
     let mut chunk = Chunk { rendered: true, ..Chunk::starting_at(1) };
     json::write(&mut chunk.bytes, &Document { names, text, ingest: Book::Ok { format, hash } });
     chunk.bytes.push(b'\n');

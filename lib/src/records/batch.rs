@@ -203,7 +203,7 @@ impl Batch {
         };
         Self {
             rows: 0,
- place: 0,
+            place: 0,
             fallbacks: columns.fallbacks.clone(),
             codes: columns.codes.iter().map(codes).collect(),
             numbers: columns

@@ -1,6 +1,6 @@
 //! The `calibration` report in words and a table.
 
-use super::{Block, Column, scoreboard::Section};
+use super::{Block, Column, charts, scoreboard::Section};
 use crate::{
     figures::{ALL, CalibrationRow, Decomposition, Lang},
     text::phrase::grouped,
@@ -17,24 +17,30 @@ pub fn blocks(section: &Calibration<'_>) -> Vec<Block> {
         section.column("brier"),
         section.column("base_brier"),
     ]);
+    columns.extend(section.release_column());
     let cells = |row: &CalibrationRow| {
-        (row.bin == ALL || row.n > 0).then(|| {
-            vec![
-                if row.bin == ALL { section.all().into() } else { row.bin.clone() },
-                grouped(row.n),
-                section.show("mean_confidence", row.mean_confidence),
-                section.show("hit_rate", row.hit_rate),
-                section.show_interval("hit_rate", row.hit_lo, row.hit_hi),
-                section.show("brier", row.brier),
-                section.show("base_brier", row.base_brier),
-            ]
-        })
+        let shown = section.of(&row.suppress);
+        let cells = [
+            if row.bin == ALL { section.all().into() } else { row.bin.clone() },
+            grouped(row.n),
+            shown.figure("mean_confidence", row.mean_confidence),
+            shown.figure("hit_rate", row.hit_rate),
+            shown.interval("hit_lo", row.hit_lo, row.hit_hi),
+            shown.figure("brier", row.brier),
+            shown.figure("base_brier", row.base_brier),
+        ];
+        (row.bin == ALL || row.n > 0).then(|| cells.into_iter().chain(shown.release()).collect())
     };
     let totals = || section.leaves().filter_map(|group| group.total.as_ref());
     let mut blocks = vec![
         section.title(),
-        Block::Lines(section.headlines(|total| headline(section, total))),
+        Block::Lines(
+            section.headlines(|total| section.of(&total.suppress).dated(headline(section, total))),
+        ),
     ];
+    blocks.extend(
+        [charts::reliability(section), charts::resolution_by_period(section)].into_iter().flatten(),
+    );
     let mut footnotes = Vec::new();
     if section
         .groups
@@ -64,6 +70,11 @@ fn headline(section: &Calibration<'_>, total: &CalibrationRow) -> String {
     if total.n == 0 {
         return lang
             .pick("No scored row states a usable confidence.", "已评分的行都没有可用的置信度。")
+            .into();
+    }
+    if section.of(&total.suppress).hides("hit_rate") {
+        return lang
+            .pick("The figures are hidden, to protect small groups.", "为保护小样本，数字已隐藏。")
             .into();
     }
     let (stated, right) = (

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
-use super::{Block, Column, Table};
+use super::{Block, Column, Table, summary::evidence_card};
 use crate::{
     figures::{GroundStatus, Grounding, Lang},
     records::json::{Json, name_of},
@@ -13,6 +13,8 @@ use crate::{
 
 struct Entry {
     quote: String,
+    /// The model's words, where the source's replaced them.
+    was: Option<String>,
     grounding: Grounding,
 }
 
@@ -54,11 +56,16 @@ impl Evidence {
             value.get(step).or_else(|| value.items().get(step.parse::<usize>().ok()?).copied())
         });
         let quote = quote.or(Json(line).get(path)).unwrap_or(Json::NULL).shown().into_owned();
-        self.0.push(Entry { quote, grounding });
+        let was = Json(line)
+            .get("ground")
+            .and_then(|book| book.get("was")?.get(path)?.text())
+            .map(String::from);
+        self.0.push(Entry { quote, was, grounding });
         Ok(())
     }
 
-    pub fn page(mut self, lang: Lang) -> Vec<Block> {
+    /// With `side_by_side`, grounded quotes too are set beside their sources.
+    pub fn page(mut self, lang: Lang, side_by_side: bool) -> Vec<Block> {
         let mut counts: BTreeMap<_, u64> = BTreeMap::new();
         self.0
             .iter()
@@ -92,14 +99,19 @@ impl Evidence {
             .collect();
         let mut page = vec![
             Block::Heading(lang.pick("Quotes", "引文").into()),
-            Block::Lines(vec![headline]),
+            Block::Lead(headline),
             Block::Table(Table { columns, rows }),
         ];
         page.extend(
             (!refused.is_empty()).then(|| Block::Heading(lang.pick("Refused", "未通过").into())),
         );
-        page.extend(refused.iter().map(|entry| entry.refusal(lang)));
-        if !grounded.is_empty() {
+        page.extend(refused.iter().map(|entry| entry.item(lang)));
+        page.extend(
+            (!grounded.is_empty()).then(|| Block::Heading(lang.pick("Grounded", "已核实").into())),
+        );
+        if side_by_side {
+            page.extend(grounded.iter().map(|entry| entry.item(lang)));
+        } else if !grounded.is_empty() {
             let columns = [
                 lang.pick("status", "状态"),
                 lang.pick("place", "位置"),
@@ -113,11 +125,22 @@ impl Evidence {
                     vec![name_of(&entry.grounding.status), entry.place(lang), entry.quote.clone()]
                 })
                 .collect();
-            page.extend([
-                Block::Heading(lang.pick("Grounded", "已核实").into()),
-                Block::Table(Table { columns, rows }),
-            ]);
+            page.push(Block::Table(Table { columns, rows }));
         }
+        let counts = [all, real, all - real].map(grouped);
+        let [rows, method, limit] = lang.pick(
+            [
+                format!("Read: {}. Grounded: {}. Refused or not checked: {}.", counts[0], counts[1], counts[2]),
+                "A quote is grounded only when each difference from its source is known to be harmless.".into(),
+                "That a quote exists does not show that it is fair to its context, or supports the claim.".into(),
+            ],
+            [
+                format!("读入 {} 条，已核实 {} 条，未通过或无法核查 {} 条。", counts[0], counts[1], counts[2]),
+                "只有与原文的每处差异都确知无害，引文才算核实。".into(),
+                "引文存在，不等于它忠于上下文或能支持论点。".into(),
+            ],
+        );
+        page.push(evidence_card(vec![rows], vec![method], vec![limit], lang));
         page
     }
 }
@@ -135,18 +158,29 @@ impl Entry {
         [mention.doc_id.clone(), page, line].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
-    fn refusal(&self, lang: Lang) -> Block {
+    fn item(&self, lang: Lang) -> Block {
         let Grounding { status, reason, passage, .. } = &self.grounding;
+        let is_sound = status.grounded() == Some(true);
+        let (quote, source) = if is_sound {
+            (self.was.as_ref().unwrap_or(&self.quote), Some(&self.quote))
+        } else {
+            (&self.quote, passage.as_ref())
+        };
         let parts = [
-            (lang.pick("quote", "引文"), Some(self.quote.clone())),
-            (lang.pick("source", "原文"), passage.clone()),
+            (lang.pick("quote", "引文"), Some(quote.clone())),
+            (lang.pick("source", "原文"), source.cloned()),
             (lang.pick("place", "位置"), Some(self.place(lang))),
         ];
         let details = parts.into_iter().filter_map(|(label, text)| {
             Some((label.into(), text.filter(|text| !text.is_empty())?))
         });
         Block::Item {
-            title: format!("{}: {}", name_of(status), reason.as_deref().unwrap_or_default()),
+            title: format!(
+                "{}: {}",
+                name_of(status),
+                reason.as_deref().filter(|_| lang == Lang::En).unwrap_or(meaning(*status, lang).1)
+            ),
+            is_sound,
             details: details.collect(),
         }
     }

@@ -9,7 +9,9 @@ pub fn block(block: &Block) -> String {
         Block::Lines(lines) => {
             lines.iter().map(|line| paragraph(line)).collect::<Vec<_>>().join("\n")
         }
-        Block::Item { title, details } => {
+        Block::Notice(text) | Block::Lead(text) => paragraph(text),
+        Block::Summary(_) | Block::Plot(_) | Block::Card { .. } => String::new(),
+        Block::Item { title, details, .. } => {
             let details =
                 details.iter().map(|(label, text)| format!("- {label}: {}\n", escaped(text)));
             format!("**{}**\n\n{}", escaped(title.trim()), details.collect::<String>())

@@ -1,18 +1,36 @@
-//! Pages of headings, sentences and tables, for a terminal or as Markdown.
+//! Pages of headings, sentences and tables, for a terminal, as Markdown or as HTML.
 //!
 //! Users' text stays text: nothing in a page is obeyed by a terminal or read as markup.
 
 mod calibration;
+mod charts;
 pub mod decisions;
 pub mod evidence;
+mod html;
 mod markdown;
+mod plot;
+pub mod releases;
 pub mod scoreboard;
+mod summary;
 mod tables;
 mod terminal;
 mod verdicts;
 
-/// A part of a page.
+use crate::figures::Lang;
+
+/// A part of a page. Only HTML shows a summary, plots and the card.
 pub enum Block {
+    /// A warning about the whole page.
+    Notice(String),
+    /// The page's conclusion, which HTML puts first.
+    Lead(String),
+    /// A lead that sums up sections which have their own.
+    Summary(String),
+    Plot(plot::Plot),
+    Card {
+        title: &'static str,
+        parts: Vec<(&'static str, Vec<String>)>,
+    },
     Heading(String),
     /// Sentences that each start on a new line.
     Lines(Vec<String>),
@@ -20,6 +38,7 @@ pub enum Block {
     /// A line, with labelled texts under it.
     Item {
         title: String,
+        is_sound: bool,
         details: Vec<(String, String)>,
     },
 }
@@ -52,6 +71,7 @@ pub enum Style {
     /// Aligned text, fitted to this width where there is one.
     Terminal(Option<u16>),
     Markdown,
+    Html(Lang),
 }
 
 impl Style {
@@ -61,10 +81,13 @@ impl Style {
     }
 
     pub fn render(self, page: &[Block]) -> String {
-        let block = |block| match self {
-            Self::Terminal(width) => terminal::block(block, width),
-            Self::Markdown => markdown::block(block),
+        let blocks: Vec<_> = match self {
+            Self::Terminal(width) => {
+                page.iter().map(|block| terminal::block(block, width)).collect()
+            }
+            Self::Markdown => page.iter().map(markdown::block).collect(),
+            Self::Html(lang) => return html::document(page, lang),
         };
-        page.iter().map(block).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+        blocks.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
     }
 }

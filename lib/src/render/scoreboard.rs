@@ -1,15 +1,19 @@
 //! The rows of `score`, sorted into sections and groups for people to read.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
-use super::{Block, Column, Table, calibration, tables, verdicts};
+use super::{
+    Block, Column, Table, calibration,
+    releases::{Entry, Latest},
+    summary, tables, verdicts,
+};
 use crate::{
     domain::FIXED_GROUPS,
-    figures::{ALL, CalibrationRow, Figure, Lang, Unit, VerdictsRow},
+    figures::{ALL, CalibrationRow, Conclusion, Figure, Lang, Suppression, Unit, VerdictsRow},
     records::json::Json,
-    scoring::{report::Spec, reports},
+    scoring::report::Spec,
     text::phrase::grouped,
 };
 
@@ -38,6 +42,8 @@ pub(super) struct Section<'a, R> {
     pub groups: Vec<&'a Group<R>>,
     pub report: &'static Spec,
     pub lang: Lang,
+    /// Whether its rows may come from different releases.
+    is_log: bool,
 }
 
 type Sections<R> = IndexMap<Heading, IndexMap<Vec<Option<String>>, Group<R>>>;
@@ -48,47 +54,48 @@ enum Rows {
     Other(Sections<tables::Row>),
 }
 
-#[derive(Default)]
-pub struct Scoreboard(IndexMap<&'static str, (&'static Spec, Rows)>);
-
-impl Scoreboard {
-    /// Fails on a line that is no row of `score`.
-    pub fn add(&mut self, line: &str) -> Result<()> {
-        let name = Json(line).get("report").and_then(Json::text);
-        let report = name.and_then(|name| reports::named(&name)).context("a record names no report")?;
-        let rows = match report.name {
+/// The designed report of these rows. Fails on one that lacks what its report writes.
+pub fn page(rows: &Latest, lang: Lang) -> Result<Vec<Block>> {
+    let mut reports: IndexMap<&str, (&Spec, Rows)> = IndexMap::new();
+    for Entry { report, line, .. } in rows.entries() {
+        let empty = match report.name {
             "verdicts" => Rows::Verdicts(Sections::default()),
             "calibration" => Rows::Calibration(Sections::default()),
             _ => Rows::Other(Sections::default()),
         };
-        match &mut self.0.entry(report.name).or_insert((report, rows)).1 {
+        match &mut reports.entry(report.name).or_insert((report, empty)).1 {
             Rows::Verdicts(sections) => add(sections, report, line),
             Rows::Calibration(sections) => add(sections, report, line),
             Rows::Other(sections) => add(sections, report, line),
+        }?;
+    }
+    let (mut blocks, mut judged, is_log) = (Vec::new(), Vec::new(), rows.is_log());
+    for (report, rows) in reports.values() {
+        match rows {
+            Rows::Verdicts(all) => {
+                judged = sections(all, report, lang, is_log);
+                blocks.extend(judged.iter().flat_map(verdicts::blocks));
+            }
+            Rows::Calibration(all) => blocks
+                .extend(sections(all, report, lang, is_log).iter().flat_map(calibration::blocks)),
+            Rows::Other(all) => {
+                blocks.extend(sections(all, report, lang, is_log).iter().flat_map(tables::blocks))
+            }
         }
     }
-
-    pub fn page(&self, lang: Lang) -> Vec<Block> {
-        let blocks = |&(report, ref rows): &(_, Rows)| match rows {
-            Rows::Verdicts(sections) => page(sections, report, lang, verdicts::blocks),
-            Rows::Calibration(sections) => page(sections, report, lang, calibration::blocks),
-            Rows::Other(sections) => page(sections, report, lang, tables::blocks),
-        };
-        self.0.values().flat_map(blocks).collect()
-    }
+    blocks.extend(summary::conclusion(&judged, lang));
+    blocks.extend((!reports.is_empty()).then(|| summary::card(&judged, rows, lang)));
+    Ok(blocks)
 }
 
-fn add<R: DeserializeOwned>(
-    sections: &mut Sections<R>,
-    report: &Spec,
-    line: &str,
-) -> Result<()> {
+fn add<R: DeserializeOwned>(sections: &mut Sections<R>, report: &Spec, line: &str) -> Result<()> {
     let (mut heading, mut values, mut is_total) = (Heading::default(), Vec::new(), false);
     for (name, value) in Json(line).members() {
         let text = value.key().map(String::from);
         match FIXED_GROUPS.iter().position(|fixed| *fixed == name) {
             Some(0) => heading.horizon = text,
             Some(_) => heading.sample = text,
+            None if name == "suppress" => {}
             None if report.writes(&name) => {
                 is_total |= *report.keys == [&*name] && text.as_deref() == Some(ALL)
             }
@@ -110,16 +117,20 @@ fn add<R: DeserializeOwned>(
     Ok(())
 }
 
-fn page<R>(
-    sections: &Sections<R>,
+fn sections<'a, R>(
+    all: &'a Sections<R>,
     report: &'static Spec,
     lang: Lang,
-    blocks: fn(&Section<'_, R>) -> Vec<Block>,
-) -> Vec<Block> {
-    let section = |(heading, groups): (_, &IndexMap<_, _>)| {
-        blocks(&Section { heading, groups: groups.values().collect(), report, lang })
+    is_log: bool,
+) -> Vec<Section<'a, R>> {
+    let section = |(heading, groups): (_, &'a IndexMap<_, _>)| Section {
+        heading,
+        groups: groups.values().collect(),
+        report,
+        lang,
+        is_log,
     };
-    sections.iter().flat_map(section).collect()
+    all.iter().map(section).collect()
 }
 
 impl<R> Group<R> {
@@ -144,9 +155,47 @@ impl<'a, R> Section<'a, R> {
         self.leaves().nth(DETAILED_GROUPS).is_none()
     }
 
-    /// `Verdicts at 30d, clean sample`.
+    /// Each of a few groups, or else their margin.
+    pub fn featured(&self) -> Vec<&'a Group<R>> {
+        if self.is_detailed() {
+            self.leaves().collect()
+        } else {
+            self.overall().into_iter().collect()
+        }
+    }
+
+    /// The groups of each period, under the name of their other values. Many are pooled.
+    pub fn by_period(&self) -> IndexMap<String, Vec<(&'a str, &'a Group<R>)>> {
+        let Some(at) = self.heading.by.iter().position(|name| name == "period") else {
+            return IndexMap::new();
+        };
+        let gather = |pooled: usize| {
+            let mut series: IndexMap<String, Vec<_>> = IndexMap::new();
+            for &group in self.groups.iter().filter(|group| group.pooled() == pooled) {
+                let Some(period) = group.values[at].as_deref().filter(|&period| period != ALL)
+                else {
+                    continue;
+                };
+                let mut names = self.names(group);
+                names.remove(at);
+                series.entry(names.join(", ")).or_default().push((period, group));
+            }
+            series.values_mut().for_each(|periods| periods.sort_by_key(|(period, _)| *period));
+            series
+        };
+        Some(gather(0))
+            .filter(|series| series.len() <= DETAILED_GROUPS)
+            .unwrap_or_else(|| gather(self.heading.by.len() - 1))
+    }
+
     pub fn title(&self) -> Block {
- let lang = self.lang; let subject = lang.pick(self.report.title[0], self.report.title[1]);
+        Block::Heading(self.subject())
+    }
+
+    /// `Verdicts at 30d, clean sample`.
+    pub fn subject(&self) -> String {
+        let lang = self.lang;
+        let subject = lang.pick(self.report.title[0], self.report.title[1]);
         let horizon = self
             .heading
             .horizon
@@ -158,11 +207,7 @@ impl<'a, R> Section<'a, R> {
             (Lang::Zh, "contaminated") => "，受污染样本".into(),
             (Lang::Zh, _) => format!("，样本 {sample}"),
         });
-        Block::Heading(format!(
-            "{subject}{}{}",
-            horizon.unwrap_or_default(),
-            sample.unwrap_or_default()
-        ))
+        format!("{subject}{}{}", horizon.unwrap_or_default(), sample.unwrap_or_default())
     }
 
     pub fn all(&self) -> &'static str {
@@ -178,22 +223,21 @@ impl<'a, R> Section<'a, R> {
         group.values.iter().map(name).collect()
     }
 
+    pub fn name(&self, group: &Group<R>) -> String {
+        self.names(group).join(", ")
+    }
+
     /// A sentence about the total of each group, or of all together when they are many.
     pub fn headlines(&self, sentence: impl Fn(&R) -> String) -> Vec<String> {
-        let groups: Vec<_> = if self.is_detailed() {
-            self.leaves().collect()
-        } else {
-            self.overall().into_iter().collect()
-        };
         let headline = |group: &Group<R>| {
-            let (name, sentence) = (self.names(group).join(", "), sentence(group.total.as_ref()?));
+            let (name, sentence) = (self.name(group), sentence(group.total.as_ref()?));
             Some(if name.is_empty() {
                 sentence
             } else {
                 format!("{name}{}{sentence}", self.lang.pick(": ", "："))
             })
         };
-        groups.into_iter().filter_map(headline).collect()
+        self.featured().into_iter().filter_map(headline).collect()
     }
 
     /// A table with the group fields first, and the rows that `cells` fills.
@@ -205,7 +249,7 @@ impl<'a, R> Section<'a, R> {
         detailed: bool,
         cells: impl Fn(&R) -> Option<Vec<String>>,
     ) -> Table {
-                self.table_by_group(columns, |group| {
+        self.table_by_group(columns, |group| {
             let with_parts = detailed && group.pooled() == 0 || group.total.is_none();
             let rows = group.total.iter().chain(group.parts.iter().filter(|_| with_parts));
             rows.filter_map(&cells).collect()
@@ -213,7 +257,11 @@ impl<'a, R> Section<'a, R> {
     }
 
     /// A table with the group fields first, and each group's `rows`.
-    pub fn table_by_group(&self, columns: Vec<Column>, rows: impl Fn(&Group<R>) -> Vec<Vec<String>>) -> Table {
+    pub fn table_by_group(
+        &self,
+        columns: Vec<Column>,
+        rows: impl Fn(&Group<R>) -> Vec<Vec<String>>,
+    ) -> Table {
         let by = self.heading.by.iter().map(|name| Column::text(name));
         let mut table = Table { columns: by.chain(columns).collect(), rows: Vec::new() };
         // The margin of a single group would only repeat it.
@@ -258,16 +306,14 @@ impl<'a, R> Section<'a, R> {
         }
     }
 
-    pub fn show_interval(&self, name: &str, lo: Option<f64>, hi: Option<f64>) -> String {
-        match lo.and(hi) {
-            Some(_) => format!(
-                "{} {} {}",
-                self.show(name, lo),
-                self.lang.pick("to", "至"),
-                self.show(name, hi)
-            ),
-            None => self.show(name, None),
-        }
+    /// The figures of a row with this bookkeeping.
+    pub fn of<'s>(&'s self, suppress: &'s Option<Suppression>) -> Shown<'s, R> {
+        Shown { section: self, suppress: suppress.as_ref() }
+    }
+
+    /// The column of [`Shown::release`].
+    pub fn release_column(&self) -> Option<Column> {
+        self.is_log.then(|| Column::number(self.lang.pick("release", "发布期")))
     }
 
     /// `Not scored: 3 pending, 1 unclear.`, from the counts that are not zero.
@@ -283,5 +329,55 @@ impl<'a, R> Section<'a, R> {
                 format!("{lead}：{}。", parts.join("，")),
             )
         })
+    }
+}
+
+/// One row's figures as text. What was suppressed says so, and never looks like zero or unknown.
+pub(super) struct Shown<'a, R> {
+    section: &'a Section<'a, R>,
+    suppress: Option<&'a Suppression>,
+}
+
+impl<R> Shown<'_, R> {
+    pub fn hides(&self, name: &str) -> bool {
+        self.suppress.is_some_and(|book| book.hides(name))
+    }
+
+    fn unless_hidden(&self, name: &str, text: String) -> String {
+        if self.hides(name) { Suppression::word(self.section.lang).into() } else { text }
+    }
+
+    pub fn figure(&self, name: &str, value: Option<f64>) -> String {
+        self.unless_hidden(name, self.section.show(name, value))
+    }
+
+    /// `name` is that of the lower end.
+    pub fn interval(&self, name: &str, lo: Option<f64>, hi: Option<f64>) -> String {
+        let [from, to] = [lo, hi].map(|end| self.section.show(name, end));
+        let both =
+            lo.and(hi).map(|_| format!("{from} {} {to}", self.section.lang.pick("to", "至")));
+        self.unless_hidden(name, both.unwrap_or_else(|| self.section.show(name, None)))
+    }
+
+    pub fn conclusion(&self, conclusion: Option<Conclusion>) -> String {
+        self.unless_hidden("conclusion", Conclusion::words(conclusion, self.section.lang).into())
+    }
+
+    /// Its release, where rows may come from different ones.
+    pub fn release(&self) -> Option<String> {
+        self.section
+            .is_log
+            .then(|| self.suppress.map(|book| book.release.to_string()).unwrap_or_default())
+    }
+
+    /// A sentence about its figures, with their release.
+    pub fn dated(&self, sentence: String) -> String {
+        match self.release() {
+            Some(release) => self.section.lang.pick(
+                format!("{sentence} (Release {release}.)"),
+                format!("{sentence}（第 {release} 期）"),
+            ),
+            None => sentence,
+        }
     }
 }

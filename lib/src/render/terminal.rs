@@ -26,7 +26,9 @@ pub fn block(block: &Block, width: Option<u16>) -> String {
         Block::Lines(lines) => {
             lines.iter().map(|line| wrapped(&printable(line), 2, width)).collect()
         }
-        Block::Item { title, details } => {
+        Block::Notice(text) | Block::Lead(text) => wrapped(&printable(text), 2, width),
+        Block::Summary(_) | Block::Plot(_) | Block::Card { .. } => String::new(),
+        Block::Item { title, details, .. } => {
             let indent = 4 + details.iter().map(|(label, _)| label.width()).max().unwrap_or(0);
             let detail = |(label, text): &(String, String)| {
                 wrapped(

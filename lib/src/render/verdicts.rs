@@ -1,6 +1,6 @@
 //! The `verdicts` report in words and a table. A headline never flatters.
 
-use super::{Block, Column, scoreboard::Section};
+use super::{Block, Column, charts, scoreboard::Section};
 use crate::{
     figures::{ALL, Conclusion, Lang, VerdictsRow},
     text::phrase::{counted, grouped},
@@ -15,38 +15,51 @@ pub fn blocks(section: &Verdicts<'_>) -> Vec<Block> {
     let mut lines = section.headlines(|total| headline(section, total));
     lines.extend(many_groups(section));
     lines.extend(caveats(section));
-    let mut blocks = vec![
-        section.title(),
-        Block::Lines(lines),
-        table(section),
-    ];
+    let mut blocks = vec![section.title(), Block::Lines(lines)];
+    blocks.extend(charts::lifts(section));
+    blocks.push(table(section));
     blocks.extend(ledger(section));
     blocks.push(Block::Lines(footnotes(section)));
     blocks
 }
 
 /// The hit rate of the best constant answer, where that is as good as the model's.
-fn constant_rival(row: &VerdictsRow) -> Option<f64> {
+pub fn constant_rival(row: &VerdictsRow) -> Option<f64> {
     row.majority_rate.filter(|&majority| row.hit_rate.is_some_and(|own| own <= majority))
 }
 
-fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
+pub fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
     let lang = section.lang;
     if total.n == 0 {
         return lang.pick("Nothing could be scored.", "没有可评分的判断。").into();
     }
+    let (shown, calls) = (
+        section.of(&total.suppress),
+        lang.pick(counted(total.n, "call"), format!("{} 次判断", grouped(total.n))),
+    );
+    if shown.hides("hit_rate") {
+        return lang.pick(
+            format!("The figures of {calls} are hidden, to protect small groups."),
+            format!("为保护小样本，{calls}的数字已隐藏。"),
+        );
+    }
     let (right, base) =
         (section.show("hit_rate", total.hit_rate), section.show("base_rate", total.base_rate));
+    if shown.hides("base_rate") {
+        return shown.dated(lang.pick(
+            format!("Right in {right} of {calls}. What luck gives is hidden, so this alone shows no skill."),
+            format!("{calls}命中 {right}。基准率已隐藏，单凭此数不能说明能力。"),
+        ));
+    }
     let conclusion = Conclusion::words(total.conclusion, lang);
     let mut text = match lang {
         Lang::En => format!(
-            "{}{}. Right in {right} of {}, where luck gives {base}.",
+            "{}{}. Right in {right} of {calls}, where luck gives {base}.",
             conclusion[..1].to_uppercase(),
-            &conclusion[1..],
-            counted(total.n, "call")
+            &conclusion[1..]
         ),
         Lang::Zh => {
-            format!("{conclusion}。{} 次判断命中 {right}，单凭运气为 {base}。", grouped(total.n))
+            format!("{conclusion}。{calls}命中 {right}，单凭运气为 {base}。")
         }
     };
     if let Some(majority) = constant_rival(total) {
@@ -63,17 +76,17 @@ fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
             (Lang::Zh, true) => "命中率不高于始终给出最常见的答案。".into(),
         };
     }
-    text
+    shown.dated(text)
 }
 
 fn many_groups(section: &Verdicts<'_>) -> Option<String> {
     let conclusions =
-        || section.leaves().map(|group| group.total.as_ref().and_then(|total| total.conclusion));
+        || section.leaves().filter_map(|group| group.total.as_ref()).map(|total| total.conclusion);
     let (groups, supported) = (
         conclusions().count(),
         conclusions().filter(|&c| c == Some(Conclusion::Supported)).count(),
     );
-    (!section.is_detailed()).then(|| match section.lang {
+    (!section.is_detailed() && conclusions().any(|conclusion| conclusion.is_some())).then(|| match section.lang {
         Lang::En => format!("Better than luck: {supported} of {groups} groups. Luck alone passes up to one group in {LUCKY_SHARE}."),
         Lang::Zh => format!("{groups} 组中有 {supported} 组好于运气。单凭运气，每 {LUCKY_SHARE} 组至多约有一组通过。"),
     })
@@ -116,20 +129,21 @@ fn table(section: &Verdicts<'_>) -> Block {
     let mut columns = vec![Column::text(lang.pick("verdict", "判断"))];
     columns.extend(["n", "hit_rate", "base_rate", "lift"].map(|name| section.column(name)));
     columns.extend([section.interval_column(), section.column("conclusion")]);
+    columns.extend(section.release_column());
     let cells = |row: &VerdictsRow| {
         let is_total = row.verdict == ALL;
         let mark = if constant_rival(row).is_some() { "†" } else { "" };
-        (is_total || row.n > 0).then(|| {
-            vec![
-                if is_total { section.all().into() } else { row.verdict.clone() },
-                grouped(row.n),
-                section.show("hit_rate", row.hit_rate),
-                section.show("base_rate", row.base_rate),
-                section.show("lift", row.lift),
-                section.show_interval("lift", row.lift_lo, row.lift_hi),
-                format!("{}{mark}", Conclusion::words(row.conclusion, lang)),
-            ]
-        })
+        let shown = section.of(&row.suppress);
+        let cells = [
+            if is_total { section.all().into() } else { row.verdict.clone() },
+            grouped(row.n),
+            shown.figure("hit_rate", row.hit_rate),
+            shown.figure("base_rate", row.base_rate),
+            shown.figure("lift", row.lift),
+            shown.interval("lift_lo", row.lift_lo, row.lift_hi),
+            shown.conclusion(row.conclusion) + mark,
+        ];
+        (is_total || row.n > 0).then(|| cells.into_iter().chain(shown.release()).collect())
     };
     Block::Table(section.table(columns, section.is_detailed(), cells))
 }
@@ -150,22 +164,24 @@ fn ledger(section: &Verdicts<'_>) -> Option<Block> {
     if pnl {
         columns.extend(["pnl_n", "pnl_rate", "win_rate"].map(|name| section.column(name)));
     }
+    columns.extend(section.release_column());
     let cells = |row: &VerdictsRow| {
-        let ledger = &row.ledger;
+        let (ledger, shown) = (&row.ledger, section.of(&row.suppress));
         let mut cells =
             vec![if row.verdict == ALL { section.all().into() } else { row.verdict.clone() }];
         if excess {
-            cells.push(section.show("excess_mean", ledger.excess_mean));
-            cells.push(section.show_interval("excess_mean", ledger.excess_lo, ledger.excess_hi));
-            cells.push(section.show("beat_rate", ledger.beat_rate));
+            cells.push(shown.figure("excess_mean", ledger.excess_mean));
+            cells.push(shown.interval("excess_lo", ledger.excess_lo, ledger.excess_hi));
+            cells.push(shown.figure("beat_rate", ledger.beat_rate));
         }
         if pnl {
             cells.extend([
                 grouped(ledger.pnl_n),
-                section.show("pnl_rate", ledger.pnl_rate),
-                section.show("win_rate", ledger.win_rate),
+                shown.figure("pnl_rate", ledger.pnl_rate),
+                shown.figure("win_rate", ledger.win_rate),
             ]);
         }
+        cells.extend(shown.release());
         (ledger.excess_n + ledger.pnl_n > 0).then_some(cells)
     };
     (excess || pnl).then(|| Block::Table(section.table(columns, section.is_detailed(), cells)))
@@ -174,7 +190,6 @@ fn ledger(section: &Verdicts<'_>) -> Option<Block> {
 fn footnotes(section: &Verdicts<'_>) -> Vec<String> {
     let lang = section.lang;
     let totals = || section.leaves().filter_map(|group| group.total.as_ref());
-    let sum = |count: fn(&VerdictsRow) -> u64| totals().map(count).sum();
     let mut lines = Vec::new();
     if section.groups.iter().any(|group| group.total.as_ref().and_then(constant_rival).is_some()) {
         lines.push(
@@ -209,12 +224,19 @@ fn footnotes(section: &Verdicts<'_>) -> Vec<String> {
         };
     }
     lines.push(method);
+    lines.extend(not_scored(section));
+    lines
+}
+
+pub fn not_scored(section: &Verdicts<'_>) -> Option<String> {
+    let sum = |count: fn(&VerdictsRow) -> u64| {
+        section.leaves().filter_map(|group| group.total.as_ref()).map(count).sum()
+    };
     let counts = [
         ("pending", sum(|row| row.pending)),
         ("unclear", sum(|row| row.unclear)),
         ("unanswered", sum(|row| row.unanswered)),
         ("excluded", sum(|row| row.excluded)),
     ];
-    lines.extend(section.left_out(lang.pick("Not scored", "未评分"), &counts));
-    lines
+    section.left_out(section.lang.pick("Not scored", "未评分"), &counts)
 }

@@ -11,7 +11,7 @@ use crate::{
     domain::FieldPath,
     figures::Lang,
     io::output::{Output, RecordWriter},
-    render::{Style, scoreboard::Scoreboard},
+    render::{Style, releases::Latest, scoreboard},
     scoring::{
         census::Census,
         coding::{Coding, Declared},
@@ -30,7 +30,8 @@ fn offered() -> impl Iterator<Item = (&'static str, &'static str, &'static [&'st
 }
 
 fn help() -> String {
-    let reports: String = offered().map(|(name, about, _)| format!("  {name:<12} {about}\n")).collect();
+    let reports: String =
+        offered().map(|(name, about, _)| format!("  {name:<12} {about}\n")).collect();
     format!(
         "Example: probity score verdicts,calibration --by model resolved.ndjson
 
@@ -80,15 +81,21 @@ pub fn run(mut args: Args) -> Result<Status> {
     let format = format_for(args.to, args.output.as_deref(), way_out)?;
     let output = Output::create(args.output.as_deref())?;
     if names == [tiers::NAME] {
-        ensure!(!matches!(format, Some(Format::Table)), "tiers writes records; pipe them into `probity export`");
+        ensure!(
+            !matches!(format, Some(Format::Table)),
+            "tiers writes records; pipe them into `probity export`"
+        );
         let (input, mut writer) = (run.input(&args.input)?, record_writer(format, output)?);
         let account = tiers::write(&settings, &mut run, input, &mut writer)?;
         writer.commit(run.options.threads)?;
         return run.finish(&account, "");
     }
     let mut declared = Declared::default();
-    let reports = specs.iter().map(|spec| (spec.start)(&settings, &mut declared)).collect::<Result<Vec<_>>>()?;
-let coding = Coding::new(&settings, &mut declared)?;
+    let reports = specs
+        .iter()
+        .map(|spec| (spec.start)(&settings, &mut declared))
+        .collect::<Result<Vec<_>>>()?;
+    let coding = Coding::new(&settings, &mut declared)?;
 
     let input = run.input(&args.input)?;
     let start = || Census::new(&coding, &reports);
@@ -105,18 +112,20 @@ let coding = Coding::new(&settings, &mut declared)?;
 
     match format.unwrap_or(if output.is_terminal() { Format::Table } else { Format::Ndjson }) {
         Format::Table => {
-            let (mut board, mut output) = (Scoreboard::default(), output);
+            let (mut board, mut output) = (Latest::default(), output);
             tabulate(&scores, &specs, &reports, run.options.threads, |lines| {
                 str::from_utf8(lines)?.lines().try_for_each(|line| board.add(line))
             })?;
             output.put(
-                Style::for_terminal(output.is_terminal()).render(&board.page(Lang::En)).as_bytes(),
+                Style::for_terminal(output.is_terminal())
+                    .render(&scoreboard::page(&board, Lang::En)?)
+                    .as_bytes(),
             )?;
             output.commit()?;
         }
         format => {
-                        let mut writer = record_writer(Some(format), output)?;
-tabulate(&scores, &specs, &reports, run.options.threads, |lines| writer.put(lines))?;
+            let mut writer = record_writer(Some(format), output)?;
+            tabulate(&scores, &specs, &reports, run.options.threads, |lines| writer.put(lines))?;
             writer.commit(run.options.threads)?;
         }
     }
@@ -124,12 +133,18 @@ tabulate(&scores, &specs, &reports, run.options.threads, |lines| writer.put(line
 }
 
 fn record_writer(format: Option<Format>, output: Output) -> Result<RecordWriter> {
-    if let Some(Format::Parquet) = format { RecordWriter::parquet(output) } else { Ok(RecordWriter::ndjson(output)) }
+    if let Some(Format::Parquet) = format {
+        RecordWriter::parquet(output)
+    } else {
+        Ok(RecordWriter::ndjson(output))
+    }
 }
 
 /// Takes the first argument when it names reports and not a file.
 fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<&'static str>> {
-    let known = |name: &str| offered().map(|(name, ..)| name).find(|known| known.eq_ignore_ascii_case(name.trim()));
+    let known = |name: &str| {
+        offered().map(|(name, ..)| name).find(|known| known.eq_ignore_ascii_case(name.trim()))
+    };
     let first = files.first().and_then(|path| {
         let text = path.to_str().filter(|text| *text != "-" && !text.contains(['.', '/', '\\']))?;
         (!path.exists() || path.is_dir() && known(text).is_some()).then_some(text)
@@ -149,16 +164,27 @@ fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<&'static str>> {
 
 /// Refuses a flag that would be ignored, or whose meaning would be in doubt.
 fn check_flags(settings: &Settings, names: &[&str], specs: &[&Spec]) -> Result<()> {
-    ensure!(names.len() == 1 || !names.contains(&tiers::NAME), "tiers writes records, so it runs alone");
+    ensure!(
+        names.len() == 1 || !names.contains(&tiers::NAME),
+        "tiers writes records, so it runs alone"
+    );
     let mut by = settings.by.iter().map(FieldPath::to_string);
     if let Some(name) = by.find(|name| specs.iter().any(|spec| spec.writes(name))) {
-        bail!("cannot group by `{name}`, which the report writes itself; drop it from --by, or rename the field");
+        bail!(
+            "cannot group by `{name}`, which the report writes itself; drop it from --by, or rename the field"
+        );
     }
     for flag in settings.particular_flags() {
-        let readers = || offered().filter(|(.., flags)| flags.contains(&flag)).map(|(name, ..)| name);
+        let readers =
+            || offered().filter(|(.., flags)| flags.contains(&flag)).map(|(name, ..)| name);
         match readers().filter(|name| names.contains(name)).count() {
-            0 => bail!("--{flag} is only for {}; name that report first", listed(readers(), usize::MAX)),
-            2.. if flag == "at" => bail!("--at means other cuts to each of these reports; run them one by one"),
+            0 => bail!(
+                "--{flag} is only for {}; name that report first",
+                listed(readers(), usize::MAX)
+            ),
+            2.. if flag == "at" => {
+                bail!("--at means other cuts to each of these reports; run them one by one")
+            }
             _ => {}
         }
     }

@@ -39,7 +39,12 @@ fn bars(mut scores: Vec<f64>, cuts: &[f64]) -> Vec<f64> {
     cuts.iter().map(bar).collect()
 }
 
-pub fn write(settings: &Settings, run: &mut Run, input: Input, writer: &mut RecordWriter) -> Result<Account> {
+pub fn write(
+    settings: &Settings,
+    run: &mut Run,
+    input: Input,
+    writer: &mut RecordWriter,
+) -> Result<Account> {
     let mut fields = Fields::default();
     let score = fields.redirected("score", settings.score.as_ref());
     fields.need(&[score], "name another with --score");
@@ -53,11 +58,15 @@ pub fn write(settings: &Settings, run: &mut Run, input: Input, writer: &mut Reco
     let each = |(): &mut (), _, record: &Record<'_>, out: &mut Vec<u8>| {
         groups.iter().for_each(|&field| json::write(out, &record.value(field).key()));
         if let Some(period) = settings.period {
-            let day = dates.iter().find_map(|&field| Day::read(&record.value(field).key()?, settings.dates));
+            let day = dates
+                .iter()
+                .find_map(|&field| Day::read(&record.value(field).key()?, settings.dates));
             json::write(out, &day.map(|day| day.period(period)));
         }
         out.push(b'\t');
-        let excluded = exclusions.iter().any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
+        let excluded = exclusions
+            .iter()
+            .any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
         if let Some(score) = record.value(score).number().filter(|_| !excluded) {
             json::write(out, &score.to_bits());
         }
@@ -82,16 +91,19 @@ pub fn write(settings: &Settings, run: &mut Run, input: Input, writer: &mut Reco
         run.warn("no record's score is a number, so none has a tier; check --score");
     }
     let cuts = settings.cuts_or(&[0.25, 0.5]);
-    let bars: HashMap<_, _> = scores.into_iter().map(|(group, scores)| (group, bars(scores, &cuts))).collect();
+    let bars: HashMap<_, _> =
+        scores.into_iter().map(|(group, scores)| (group, bars(scores, &cuts))).collect();
     let names: Vec<_> = (0..=cuts.len()).map(|tier| format!("P{tier}")).collect();
 
     let mut fields = Fields::default();
     let tier = fields.named("tier");
     let label = |lines: &[&str]| {
-        let (mut scanner, mut splice, mut out) = (Scanner::new(&fields), Splice::default(), Vec::new());
+        let (mut scanner, mut splice, mut out) =
+            (Scanner::new(&fields), Splice::default(), Vec::new());
         for (group, score, line) in lines.iter().map(|line| split(line)) {
             let record = scanner.record(line, 0).map_err(|cause| anyhow!(cause))?;
-            let name = score.map(|score| &names[bars[group].iter().filter(|&&bar| score < bar).count()]);
+            let name =
+                score.map(|score| &names[bars[group].iter().filter(|&&bar| score < bar).count()]);
             splice.set(&record, tier, &name);
             splice.write(&record, &mut out);
         }

@@ -4,7 +4,13 @@ use super::{
     coding::{Coding, Outcome},
     report::Report,
 };
-use crate::{domain::RowKind, records::{batch::{Batch, NumberColumn}, tuples::{Coded, TupleCodes, TupleCounts}}};
+use crate::{
+    domain::RowKind,
+    records::{
+        batch::{Batch, NumberColumn},
+        tuples::{Coded, TupleCodes, TupleCounts},
+    },
+};
 
 /// A batch, with the codes that its rows are counted by.
 pub struct Rows<'a> {

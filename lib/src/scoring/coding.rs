@@ -20,7 +20,8 @@ use crate::{
 };
 
 /// The statuses that take a row out of every report.
-pub const EXCLUSIONS: [(&str, &str); 2] = [("normalize.status", "excluded"), ("resolve.status", "skipped")];
+pub const EXCLUSIONS: [(&str, &str); 2] =
+    [("normalize.status", "excluded"), ("resolve.status", "skipped")];
 
 /// The statuses of a row that no model answered.
 pub const FAILURES: [(&str, &str); 2] = [("ask.status", "degraded"), ("vote.status", "degraded")];
@@ -156,8 +157,9 @@ pub fn truth_spellings(value: Json<'_>) -> Option<Vec<String>> {
 
 impl Coding {
     pub fn new(settings: &Settings, declared: &mut Declared) -> Result<Self> {
-        let Declared { fields, columns, reads_verdicts, reads_slots, reads_events, truths: wanted } = declared;
- let reads_truths = *wanted != Truths::Unread;
+        let Declared { fields, columns, reads_verdicts, reads_slots, reads_events, truths: wanted } =
+            declared;
+        let reads_truths = *wanted != Truths::Unread;
         let (verdicts, truths) = (Codebook::default(), Codebook::default());
         let verdict = fields.redirected("verdict", settings.verdict.as_ref());
         let truth = fields.redirected("truth", settings.truth.as_ref());
@@ -167,8 +169,11 @@ impl Coding {
                 "name another with --verdict, or run `probity parse-verdict` first",
             );
         }
-        if *wanted == Truths::Needed { fields.need(&[truth], "name another with --truth, or run `probity resolve` first"); }
-        let conflict = reads_verdicts.then(|| leak(settings, fields, verdict, truth)).transpose()?;
+        if *wanted == Truths::Needed {
+            fields.need(&[truth], "name another with --truth, or run `probity resolve` first");
+        }
+        let conflict =
+            reads_verdicts.then(|| leak(settings, fields, verdict, truth)).transpose()?;
 
         // Where there is an event the label is for that, and verdicts are still compared with labels.
         let positive = settings.positive.as_deref().map(Label::new);
@@ -199,9 +204,9 @@ impl Coding {
             coded("forced", Arc::clone(&is_true)),
             coded("degraded", is_true),
             coded(EXCLUSIONS[0].0, flag(EXCLUSIONS[0].1)),
- coded(EXCLUSIONS[1].0, flag(EXCLUSIONS[1].1)),
+            coded(EXCLUSIONS[1].0, flag(EXCLUSIONS[1].1)),
             coded(FAILURES[0].0, flag(FAILURES[0].1)),
- coded(FAILURES[1].0, flag(FAILURES[1].1)),
+            coded(FAILURES[1].0, flag(FAILURES[1].1)),
             objects[0],
             objects[1],
             // A flattened table has these in place of the objects.
@@ -221,7 +226,8 @@ impl Coding {
             unreadable_dates: Arc::default(),
             positive: positive.filter(|_| *reads_events),
             conflict,
-            reads_verdicts: *reads_verdicts, reads_truths,
+            reads_verdicts: *reads_verdicts,
+            reads_truths,
             clustered: settings.cluster.is_some(),
         };
         let dates =
@@ -321,7 +327,10 @@ impl Coding {
 
     /// Fails when the verdict turned out to be something that `resolve` wrote.
     pub fn check_for_leak(&self, seen: &Seen) -> Result<()> {
-        self.conflict.iter().filter(|(witness, _)| seen.has(*witness)).try_for_each(|(_, name)| Err(leak_error(name)))
+        self.conflict
+            .iter()
+            .filter(|(witness, _)| seen.has(*witness))
+            .try_for_each(|(_, name)| Err(leak_error(name)))
     }
 
     /// The label of `--positive`, where no truth holds it.

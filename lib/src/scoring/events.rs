@@ -121,7 +121,10 @@ impl FromStr for Bins {
 
 impl Bins {
     /// Each bin's name and its share of the forecasts.
-    pub fn split<'a>(&self, mut forecasts: &'a [(f64, Proportion)]) -> Vec<(String, Forecasts<'a>)> {
+    pub fn split<'a>(
+        &self,
+        mut forecasts: &'a [(f64, Proportion)],
+    ) -> Vec<(String, Forecasts<'a>)> {
         let (mut bins, mut opening) = (Vec::new(), "[0".to_owned());
         for Edge { value, spelling, closes_below } in &self.0 {
             let (below, above) = forecasts.split_at(

@@ -29,11 +29,19 @@ pub struct Dates {
 }
 
 impl Dates {
-    pub fn new(settings: &Settings, declared: &mut Declared, path: &FieldPath, way_out: &str) -> Self {
+    pub fn new(
+        settings: &Settings,
+        declared: &mut Declared,
+        path: &FieldPath,
+        way_out: &str,
+    ) -> Self {
         let (values, order) = (Codebook::default(), settings.dates);
         let coder = values.coder(move |value| {
             let text = value.key().filter(|text| !text.trim().is_empty())?;
-            Some(Day::read(&text, order).map_or_else(|| Written::Unreadable(text.into()), Written::Day))
+            Some(
+                Day::read(&text, order)
+                    .map_or_else(|| Written::Unreadable(text.into()), Written::Day),
+            )
         });
         let field = declared.fields.needed(path, way_out);
         Self { column: declared.columns.coded(field, coder), values: Arc::new(values) }
@@ -73,7 +81,12 @@ impl Keys {
         let mut keys = Self { dates: None, others: Vec::new() };
         for path in if settings.key.is_empty() { &default[..] } else { &settings.key } {
             if *path == date {
-                keys.dates = Some(Dates::new(settings, declared, path, "name another with --date, or the fields that identify an item with --key"));
+                keys.dates = Some(Dates::new(
+                    settings,
+                    declared,
+                    path,
+                    "name another with --date, or the fields that identify an item with --key",
+                ));
             } else {
                 let coder = Codebook::default().coder(|value| value.key().map(String::from));
                 let field = declared.fields.needed(path, WAY_OUT);
@@ -86,7 +99,8 @@ impl Keys {
     /// A row's series and the code of its date. `None` where a field is null: such rows have
     /// nothing in common.
     pub fn read(&self, rows: &Rows<'_>, row: usize) -> Option<(Series, u32)> {
-        let series: Series = self.others.iter().map(|&column| rows.batch.coded(column).at(row)).collect();
+        let series: Series =
+            self.others.iter().map(|&column| rows.batch.coded(column).at(row)).collect();
         let date = self.dates.as_ref().map(|dates| dates.code(rows, row));
         (date != Some(0) && !series.contains(&0)).then(|| (series, date.unwrap_or(0)))
     }
@@ -94,5 +108,7 @@ impl Keys {
 
 /// The warning about labelled rows that lack one of these fields.
 pub fn unplaced(rows: u64, fields: &str) -> Vec<String> {
-    Vec::from_iter((rows > 0).then(|| format!("{} left out for a null in {fields}", counted(rows, "row"))))
+    Vec::from_iter(
+        (rows > 0).then(|| format!("{} left out for a null in {fields}", counted(rows, "row"))),
+    )
 }

@@ -13,7 +13,9 @@ use super::{
 use crate::{
     figures::Ledger,
     records::batch::NumberColumn,
-    stats::{ExactSum, Interval, Moments, Proportion, SlotSum, is_summable, mean_interval, ratio, wilson},
+    stats::{
+        ExactSum, Interval, Moments, Proportion, SlotSum, is_summable, mean_interval, ratio, wilson,
+    },
 };
 
 /// Values, with the count and sum of those under each slot's code.
@@ -48,12 +50,16 @@ impl SlottedValues {
     pub fn interval(&self, scores: &Scores, spread: Spread) -> (Option<Interval>, Option<u64>) {
         let mut slots: BTreeMap<i32, (u64, ExactSum)> = BTreeMap::new();
         for (&code, (n, sum)) in &self.slots {
-            let slot = slots.entry(scores.slot_of_code[code as usize].max(spread.first_slot)).or_default();
+            let slot =
+                slots.entry(scores.slot_of_code[code as usize].max(spread.first_slot)).or_default();
             slot.0 += n;
             slot.1.merge(sum);
         }
         let windows = spread.dependence.windows(&slots.keys().copied().collect::<Vec<_>>());
-        let slots: Vec<_> = slots.into_iter().map(|(slot, (n, sum))| SlotSum { slot, n, sum: sum.value() }).collect();
+        let slots: Vec<_> = slots
+            .into_iter()
+            .map(|(slot, (n, sum))| SlotSum { slot, n, sum: sum.value() })
+            .collect();
         (mean_interval(&self.moments, &slots, spread.dependence), windows)
     }
 }

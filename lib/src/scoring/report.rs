@@ -132,7 +132,9 @@ pub fn tabulate(
     let produce = move |feed: Feed<'_, _>| jobs.into_iter().try_for_each(feed);
     let work = |(): &mut (), (report, run): (usize, std::ops::Range<usize>)| {
         let (spec, report, mut out) = (specs[report], &reports[report], Vec::new());
- for margin in scores.margins[run].iter().filter(|margin| spec.has_margins || !margin.is_pooled()) {
+        for margin in
+            scores.margins[run].iter().filter(|margin| spec.has_margins || !margin.is_pooled())
+        {
             let mut head = [&b"{"[..], &json::member_prefix("report")].concat();
             json::write(&mut head, spec.name);
             for (name, value) in scores.group_names.iter().zip(&margin.values) {

@@ -93,7 +93,7 @@ impl Scores {
         let mut scores = Self {
             group_names,
             margins,
- 
+
             labels: Vec::new(),
             cases: Vec::new(),
             label_of_verdict: Vec::new(),
@@ -102,7 +102,9 @@ impl Scores {
             spans: Vec::new(),
             totals: Vec::new(),
             clustered: coding.clustered,
-            reads_verdicts: coding.reads_verdicts, reads_truths: coding.reads_truths, reads_slots: coding.slot_column.is_some(),
+            reads_verdicts: coding.reads_verdicts,
+            reads_truths: coding.reads_truths,
+            reads_slots: coding.slot_column.is_some(),
             unreadable_date: coding.unreadable_date_example(),
         };
         let case_of_outcome = scores.number_cases(coding);
@@ -226,13 +228,19 @@ impl Scores {
     }
 
     /// How some rows of a margin depend on each other, given their slots.
-    pub fn spread(&self, margin: &Margin, slots: impl Iterator<Item = i32> + Clone) -> Result<Spread> {
+    pub fn spread(
+        &self,
+        margin: &Margin,
+        slots: impl Iterator<Item = i32> + Clone,
+    ) -> Result<Spread> {
         let dependence = self.dependence(margin, slots.clone().max())?;
         // Rows with no date join the first day: they add no window, and can only widen the interval.
         let first_slot = match dependence {
             Dependence::Independent => i32::MAX,
             Dependence::Clustered => i32::MIN,
-            Dependence::Dated(_) => slots.filter(|&slot| Self::is_known(slot)).min().unwrap_or_default(),
+            Dependence::Dated(_) => {
+                slots.filter(|&slot| Self::is_known(slot)).min().unwrap_or_default()
+            }
         };
         Ok(Spread { dependence, first_slot })
     }
@@ -292,7 +300,10 @@ impl Scores {
                 "{} without a readable date, counted on their group's first day",
                 counted(slotless, "scored row")
             ));
-        } else if slotless > 0 && self.reads_slots && self.group_names.iter().any(|name| name == "horizon") {
+        } else if slotless > 0
+            && self.reads_slots
+            && self.group_names.iter().any(|name| name == "horizon")
+        {
             warnings.push("rows have a horizon but no date, so they pass as independent; name the field with --date".into());
         }
         warnings

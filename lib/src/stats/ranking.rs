@@ -25,7 +25,8 @@ impl Ranking {
         sorted.sort_unstable_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(Ordering::Equal));
         let (mut places, mut above, mut distinct) = (vec![(0, 0); sorted.len()], 0, 0);
         for tie in sorted.chunk_by(|(a, _), (b, _)| a == b) {
-            tie.iter().for_each(|&(_, item): &(_, usize)| places[item] = (above, above + tie.len()));
+            tie.iter()
+                .for_each(|&(_, item): &(_, usize)| places[item] = (above, above + tie.len()));
             above += tie.len();
             distinct += 1;
         }
@@ -40,9 +41,12 @@ impl Ranking {
     /// Spearman's correlation (1904): Pearson's, of mid-ranks. `None` where either is constant.
     pub fn spearman(&self, other: &Self) -> Option<f64> {
         // Twice a mid-rank's distance from the mean is whole, so the sums are exact.
-        let centred = |&(above, through): &(usize, usize)| (above + through) as i128 - self.places.len() as i128;
+        let centred = |&(above, through): &(usize, usize)| {
+            (above + through) as i128 - self.places.len() as i128
+        };
         let product = |a: &Self, b: &Self| {
-            a.places.iter().zip(&b.places).map(|(a, b)| centred(a) * centred(b)).sum::<i128>() as f64
+            a.places.iter().zip(&b.places).map(|(a, b)| centred(a) * centred(b)).sum::<i128>()
+                as f64
         };
         super::ratio(product(self, other), (product(self, self) * product(other, other)).sqrt())
     }

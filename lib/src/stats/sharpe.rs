@@ -29,12 +29,14 @@ impl Sharpe {
     pub fn of(returns: &[f64]) -> Option<Self> {
         let n = returns.len() as f64;
         let mean = returns.iter().sum::<f64>() / n;
-        let [variance, third, fourth] =
-            [2, 3, 4].map(|power| returns.iter().map(|gain| (gain - mean).powi(power)).sum::<f64>() / n);
+        let [variance, third, fourth] = [2, 3, 4]
+            .map(|power| returns.iter().map(|gain| (gain - mean).powi(power)).sum::<f64>() / n);
         let ratio = mean / (variance * n / (n - 1.0)).sqrt();
         let (skew, kurtosis) = (third / variance.powf(1.5), fourth / variance.powi(2));
-        let error = ((1.0 - skew * ratio + (kurtosis - 1.0) / 4.0 * ratio * ratio) / (n - 1.0)).sqrt();
-        (variance.sqrt() > ROUNDING * (1.0 + mean.abs()) && ratio.is_finite()).then_some(Self { ratio, error })
+        let error =
+            ((1.0 - skew * ratio + (kurtosis - 1.0) / 4.0 * ratio * ratio) / (n - 1.0)).sqrt();
+        (variance.sqrt() > ROUNDING * (1.0 + mean.abs()) && ratio.is_finite())
+            .then_some(Self { ratio, error })
     }
 
     /// The probabilistic Sharpe ratio: Φ((ratio − bar) / error).
@@ -52,7 +54,11 @@ impl Sharpe {
 /// ```
 pub fn luckiest_of(trials: u64) -> f64 {
     let upper = |tail: f64| -Normal::standard().inverse_cdf(tail / trials as f64);
-    if trials < 2 { 0.0 } else { (1.0 - EULER_MASCHERONI) * upper(1.0) + EULER_MASCHERONI * upper(1.0 / E) }
+    if trials < 2 {
+        0.0
+    } else {
+        (1.0 - EULER_MASCHERONI) * upper(1.0) + EULER_MASCHERONI * upper(1.0 / E)
+    }
 }
 
 /// The deepest fall of positive values from an earlier peak, as a fraction of that peak.
@@ -61,6 +67,8 @@ pub fn luckiest_of(trials: u64) -> f64 {
 /// assert_eq!(probity_core::stats::max_drawdown([4.0, 3.0, 8.0, 7.0].into_iter()), 0.25);
 /// ```
 pub fn max_drawdown(values: impl Iterator<Item = f64>) -> f64 {
-    let step = |(peak, worst): (f64, f64), value: f64| (peak.max(value), worst.max(1.0 - value / peak.max(value)));
+    let step = |(peak, worst): (f64, f64), value: f64| {
+        (peak.max(value), worst.max(1.0 - value / peak.max(value)))
+    };
     values.fold((0.0, 0.0), step).1
 }

@@ -57,28 +57,49 @@ const MOST_DIMENSIONS: usize = 16;
 
 /// Runs the filter.
 pub fn run(args: Args) -> Result<Status> {
-    ensure!(args.input.conditions.is_empty(), "rows that --where drops would go unprotected; filter after suppress");
-    ensure!(args.input.rejects.is_none(), "a bad line may be a cell that needs protecting; drop --rejects, and mend it");
+    ensure!(
+        args.input.conditions.is_empty(),
+        "rows that --where drops would go unprotected; filter after suppress"
+    );
+    ensure!(
+        args.input.rejects.is_none(),
+        "a bad line may be a cell that needs protecting; drop --rejects, and mend it"
+    );
     ensure!(args.dims.len() <= MOST_DIMENSIONS, "--dims takes at most {MOST_DIMENSIONS} fields");
     let mut run = Run::start("suppress", &args.input, args.output.output.as_deref())?;
     let mut writer = run.writer(&args.output)?;
-    let log = args.previous.iter().map(|path| run.source(path, Format::of(path))).collect::<Result<_>>()?;
+    let log = args
+        .previous
+        .iter()
+        .map(|path| run.source(path, Format::of(path)))
+        .collect::<Result<_>>()?;
     let input = run.input(&args.input)?;
-    let ((log, _), (text, account)) = (read_all(&mut run, Input::new(log, Vec::new()))?, read_all(&mut run, input)?);
+    let ((log, _), (text, account)) =
+        (read_all(&mut run, Input::new(log, Vec::new()))?, read_all(&mut run, input)?);
     run.ensure_all_was_read()?;
     let (records, log): (Vec<_>, Vec<_>) = (text.lines().collect(), log.lines().collect());
 
     let (release, hidings) = match &args.count {
         Some(count) => {
             let total = args.total.as_deref().unwrap_or(ALL);
-            let table = CountTable { dimensions: &args.dims, count, figures: &args.figures, kept: &args.keep, total };
+            let table = CountTable {
+                dimensions: &args.dims,
+                count,
+                figures: &args.figures,
+                kept: &args.keep,
+                total,
+            };
             (1, table.hide(&records, args.min_n)?.into_iter().map(Some).collect())
         }
         None => scores::hide(&records, &log, &args.keep, args.min_n)?,
     };
     let kept = || hidings.iter().flatten();
     let with = |status| kept().filter(|hiding| hiding.status() == status).count() as u64;
-    let counts = [(with(HidingStatus::Shown), "shown"), (with(HidingStatus::Partial), "partial"), (with(HidingStatus::Hidden), "hidden")];
+    let counts = [
+        (with(HidingStatus::Shown), "shown"),
+        (with(HidingStatus::Partial), "partial"),
+        (with(HidingStatus::Hidden), "hidden"),
+    ];
     if kept().any(|hiding| hiding.reason == Some(HidingReason::SmallBins)) {
         run.note("fewer --bins would show more of the calibration".into());
     }

@@ -28,28 +28,42 @@ impl CountTable<'_> {
         let releases = [cells.list];
         let layout = Layout::new(&releases)?;
         // Zeros are shown, so a reader knows that every other cell holds at least 1.
-        let unknown = |n: u64| Unknown { size: n, room: [f64::INFINITY, (n - 1) as f64], is_secret: n < k };
+        let unknown =
+            |n: u64| Unknown { size: n, room: [f64::INFINITY, (n - 1) as f64], is_secret: n < k };
         let unknowns: Vec<_> = layout.atoms.iter().map(|atom| unknown(atom.n)).collect();
         let system = System::new(&layout, &releases, &unknowns, k);
         let shown = protect(&system, &[Proof::Size, Proof::Bounds], eligible(&releases));
         let fields = [&[self.count.into()], self.figures].concat();
         let hidden = Hiding { fields, reason: Some(HidingReason::SmallOrComplement) };
-        Ok(places.into_iter().map(|cell| if shown[cell] { Hiding::default() } else { hidden.clone() }).collect())
+        Ok(places
+            .into_iter()
+            .map(|cell| if shown[cell] { Hiding::default() } else { hidden.clone() })
+            .collect())
     }
 
     fn read(&self, record: &str, levels: &mut Levels) -> Result<Cell> {
         let (mut key, mut n) = (vec![None; self.dimensions.len()], None);
         for (name, value) in Json(record).members() {
-            if let Some(dimension) = self.dimensions.iter().position(|dimension| *dimension == name) {
+            if let Some(dimension) = self.dimensions.iter().position(|dimension| *dimension == name)
+            {
                 let level = value.key().map(String::from);
-                key[dimension] = Some(if level.as_deref() == Some(self.total) { POOLED } else { levels.of(dimension, level) });
+                key[dimension] = Some(if level.as_deref() == Some(self.total) {
+                    POOLED
+                } else {
+                    levels.of(dimension, level)
+                });
             } else if name == self.count {
                 n = count(value);
             } else if !self.figures.iter().chain(self.kept).any(|known| *known == name) {
-                bail!("`{}` is not declared; name it in --dims or --figures, or in --keep if it gives nothing away", excerpt(&name));
+                bail!(
+                    "`{}` is not declared; name it in --dims or --figures, or in --keep if it gives nothing away",
+                    excerpt(&name)
+                );
             }
         }
-        let level = |(level, name): (Option<u32>, &String)| level.with_context(|| format!("it has no field `{name}`; check --dims"));
+        let level = |(level, name): (Option<u32>, &String)| {
+            level.with_context(|| format!("it has no field `{name}`; check --dims"))
+        };
         Ok(Cell {
             key: key.into_iter().zip(self.dimensions).map(level).collect::<Result<_>>()?,
             n: n.with_context(|| format!("`{}` is no whole number; check --count", self.count))?,

@@ -69,12 +69,13 @@ fn dimensions(key: &Key) -> u64 {
 
 /// The key of the margin that keeps some dimensions, and in others leaves out [`UNRATED`].
 fn project(key: &Key, kept: u64, rated: u64) -> Key {
-    let level = |(&level, dimension): (&u32, u32)| match (kept >> dimension & 1, rated >> dimension & 1) {
-        (1, _) => level,
-        (_, 1) if level == UNRATED => UNRATED,
-        (_, 1) => RATED,
-        _ => POOLED,
-    };
+    let level =
+        |(&level, dimension): (&u32, u32)| match (kept >> dimension & 1, rated >> dimension & 1) {
+            (1, _) => level,
+            (_, 1) if level == UNRATED => UNRATED,
+            (_, 1) => RATED,
+            _ => POOLED,
+        };
     key.iter().zip(0..).map(level).collect()
 }
 
@@ -85,7 +86,8 @@ fn tables_of(cells: &[Cell]) -> Vec<u64> {
     patterns.iter().copied().filter(is_finest).collect()
 }
 
-pub const FELL: &str = "a cell has fewer rows than in an earlier release; the rows of a series may only grow";
+pub const FELL: &str =
+    "a cell has fewer rows than in an earlier release; the rows of a series may only grow";
 
 impl Layout {
     /// Each release has distinct cells, with cumulative counts. No message gives a count away.
@@ -102,7 +104,12 @@ impl Layout {
                 let Ok(table) = tables.binary_search(&dimensions(&cell.key)) else { continue };
                 let old = before.remove(&cell.key).unwrap_or(0);
                 ensure!(cell.n >= old, FELL);
-                atoms.extend((cell.n > old).then(|| Atom { key: cell.key.clone(), table, period, n: cell.n - old }));
+                atoms.extend((cell.n > old).then(|| Atom {
+                    key: cell.key.clone(),
+                    table,
+                    period,
+                    n: cell.n - old,
+                }));
                 now.insert(&cell.key, cell.n);
             }
             ensure!(before.values().all(|&n| n == 0), FELL);
@@ -119,7 +126,9 @@ impl Layout {
     }
 
     fn link(&mut self, masks: &[u64]) -> Result<()> {
-        for tables in (0..masks.len()).flat_map(|second| (0..second).map(move |first| [first, second])) {
+        for tables in
+            (0..masks.len()).flat_map(|second| (0..second).map(move |first| [first, second]))
+        {
             let mut margins: BTreeMap<_, [Vec<u32>; 2]> = BTreeMap::new();
             for (atom, index) in self.atoms.iter().zip(0..) {
                 if let Some(side) = tables.iter().position(|&table| table == atom.table) {
@@ -130,7 +139,10 @@ impl Layout {
             self.links.extend(margins.into_values().map(|sides| Link { tables, sides }));
         }
         let agree = |Link { sides, .. }: &Link| self.rows(&sides[0]) == self.rows(&sides[1]);
-        ensure!(self.links.iter().all(agree), "two tables disagree about a margin that they share; make them from the same rows");
+        ensure!(
+            self.links.iter().all(agree),
+            "two tables disagree about a margin that they share; make them from the same rows"
+        );
         Ok(())
     }
 
@@ -139,19 +151,26 @@ impl Layout {
         for (period, cells) in releases.iter().enumerate() {
             let mut sums = Vec::new();
             for cell in cells {
-                let (kept, rated) = (dimensions(&cell.key), mask(&cell.key, |level| level == RATED));
+                let (kept, rated) =
+                    (dimensions(&cell.key), mask(&cell.key, |level| level == RATED));
                 let margins = patterns.entry((kept, rated)).or_insert_with(|| {
                     // The links make the sum the same in any table that has it.
                     let table = tables.iter().position(|table| (kept | rated) & !table == 0);
                     let mut margins: HashMap<Key, Vec<u32>> = HashMap::default();
-                    for (atom, index) in self.atoms.iter().zip(0..).filter(|(atom, _)| Some(atom.table) == table) {
+                    for (atom, index) in
+                        self.atoms.iter().zip(0..).filter(|(atom, _)| Some(atom.table) == table)
+                    {
                         margins.entry(project(&atom.key, kept, rated)).or_default().push(index);
                     }
                     margins
                 });
                 let atoms = margins.get(&cell.key).into_iter().flatten().copied();
-                let sum: Vec<u32> = atoms.take_while(|&atom| self.atoms[atom as usize].period <= period).collect();
-                ensure!(self.rows(&sum) == cell.n, "a margin is not the sum of its cells; pass the whole table, and filter it afterwards");
+                let sum: Vec<u32> =
+                    atoms.take_while(|&atom| self.atoms[atom as usize].period <= period).collect();
+                ensure!(
+                    self.rows(&sum) == cell.n,
+                    "a margin is not the sum of its cells; pass the whole table, and filter it afterwards"
+                );
                 sums.push(sum);
             }
             self.sums.push(sums);
@@ -173,9 +192,11 @@ impl Cells {
         let index = *self.places.entry(cell.key.clone()).or_insert(self.list.len());
         match self.list.get_mut(index) {
             Some(known) => {
-                let agree = known.n == cell.n && known.value.zip(cell.value).is_none_or(|(a, b)| a == b);
+                let agree =
+                    known.n == cell.n && known.value.zip(cell.value).is_none_or(|(a, b)| a == b);
                 ensure!(agree, "two records disagree about one cell; make them from the same rows");
-                (known.value, known.is_shown) = (known.value.or(cell.value), known.is_shown || cell.is_shown);
+                (known.value, known.is_shown) =
+                    (known.value.or(cell.value), known.is_shown || cell.is_shown);
             }
             None => self.list.push(cell),
         }

@@ -26,11 +26,23 @@ impl Hiding {
         out.push(b'{');
         for (name, value) in Json(record).members() {
             out.extend(json::member_prefix(&name));
-            out.extend(if self.fields.iter().any(|field| *field == name) { Json::NULL } else { value }.0.bytes());
+            out.extend(
+                if self.fields.iter().any(|field| *field == name) { Json::NULL } else { value }
+                    .0
+                    .bytes(),
+            );
             out.push(b',');
         }
         out.extend(json::member_prefix("suppress"));
-        json::write(out, &Suppression { status: self.status(), reason: self.reason, fields: self.fields, release });
+        json::write(
+            out,
+            &Suppression {
+                status: self.status(),
+                reason: self.reason,
+                fields: self.fields,
+                release,
+            },
+        );
         out.extend(b"}\n");
     }
 }

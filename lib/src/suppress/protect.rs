@@ -21,8 +21,13 @@ pub fn rates(releases: &[Vec<Cell>], k: u64) -> Result<Vec<bool>> {
         room: [(atom.n - hits) as f64, hits as f64],
         is_secret: atom.n < k,
     };
-    let unknowns: Vec<_> = layout.atoms.iter().zip(successes(&layout, releases)?).map(unknown).collect();
-    Ok(protect(&System::new(&layout, releases, &unknowns, k), &[Proof::Size, Proof::Bounds], eligible(releases)))
+    let unknowns: Vec<_> =
+        layout.atoms.iter().zip(successes(&layout, releases)?).map(unknown).collect();
+    Ok(protect(
+        &System::new(&layout, releases, &unknowns, k),
+        &[Proof::Size, Proof::Bounds],
+        eligible(releases),
+    ))
 }
 
 /// Which cells of the last release may be shown at all.
@@ -32,14 +37,18 @@ pub fn eligible(releases: &[Vec<Cell>]) -> Vec<bool> {
 
 /// Hides more of `shown`, until each secret has these proofs. Empty cells are left alone.
 pub fn protect(system: &System<'_>, proofs: &[Proof], mut shown: Vec<bool>) -> Vec<bool> {
-    let (unknowns, sums) = (system.unknowns, system.layout.sums.last().map_or(&[][..], |sums| sums));
+    let (unknowns, sums) =
+        (system.unknowns, system.layout.sums.last().map_or(&[][..], |sums| sums));
     for (shown, atoms) in shown.iter_mut().zip(sums) {
         let parts = || atoms.iter().map(|&atom| unknowns[atom as usize]);
-        *shown &= !parts().any(|part| part.is_secret) || parts().map(|part| part.size).sum::<u64>() >= system.k;
+        *shown &= !parts().any(|part| part.is_secret)
+            || parts().map(|part| part.size).sum::<u64>() >= system.k;
     }
-    let mut secrets: Vec<u32> = (0..unknowns.len() as u32).filter(|&atom| unknowns[atom as usize].is_secret).collect();
+    let mut secrets: Vec<u32> =
+        (0..unknowns.len() as u32).filter(|&atom| unknowns[atom as usize].is_secret).collect();
     secrets.sort_by_key(|&atom| unknowns[atom as usize].size);
-    let demands = proofs.iter().flat_map(|&proof| secrets.iter().map(move |&atom| (proof, atom))).collect();
+    let demands =
+        proofs.iter().flat_map(|&proof| secrets.iter().map(move |&atom| (proof, atom))).collect();
     let mut plan = Plan {
         system,
         windows: Windows::new(system.layout),
@@ -51,7 +60,8 @@ pub fn protect(system: &System<'_>, proofs: &[Proof], mut shown: Vec<bool>) -> V
         return shown.iter().zip(sums).map(|(&shown, atoms)| shown && atoms.is_empty()).collect();
     }
     if unknowns.len() <= SOLVED_WHOLE {
-        let mut complements: Vec<_> = (0..shown.len()).filter(|&cell| shown[cell] && !plan.shown[cell]).collect();
+        let mut complements: Vec<_> =
+            (0..shown.len()).filter(|&cell| shown[cell] && !plan.shown[cell]).collect();
         complements.sort_by(|&a, &b| system.costs[b].total_cmp(&system.costs[a]));
         complements.into_iter().for_each(|cell| plan.reopen(cell));
     }
@@ -74,9 +84,15 @@ impl Plan<'_> {
             if self.witnesses[target as usize][proof as usize].is_some() {
                 continue;
             }
-            let Some(witness) = self.find(proof, target, may_hide).map(Rc::new) else { return false };
+            let Some(witness) = self.find(proof, target, may_hide).map(Rc::new) else {
+                return false;
+            };
             witness.disturbs.iter().for_each(|&cell| self.shown[cell] = false);
-            for &(atom, _) in witness.moves.iter().filter(|(atom, _)| self.system.unknowns[*atom as usize].is_secret) {
+            for &(atom, _) in witness
+                .moves
+                .iter()
+                .filter(|(atom, _)| self.system.unknowns[*atom as usize].is_secret)
+            {
                 for proof in [Proof::Size, Proof::Bounds] {
                     let slot = &mut self.witnesses[atom as usize][proof as usize];
                     if slot.is_none() && self.system.serves(&witness, proof, atom) {
@@ -97,7 +113,8 @@ impl Plan<'_> {
             let window = self.windows.around(target, reach);
             let found = self.system.find(proof, target, &window, &self.shown, may_hide);
             let is_enough = |found: &Witness| {
-                4 * window.len() > SOLVED_WHOLE || !found.disturbs.iter().any(|&cell| self.shown[cell] && is_margin(cell))
+                4 * window.len() > SOLVED_WHOLE
+                    || !found.disturbs.iter().any(|&cell| self.shown[cell] && is_margin(cell))
             };
             if window.len() == layout.atoms.len() || found.as_ref().is_some_and(is_enough) {
                 return found;
@@ -130,17 +147,25 @@ impl<'a> Windows<'a> {
     fn new(layout: &'a Layout) -> Self {
         let of_dimension = |dimension: usize| {
             let mut levels = BTreeMap::from([(POOLED, Vec::new())]);
-            layout.atoms.iter().zip(0..).for_each(|(atom, index)| levels.entry(atom.key[dimension]).or_default().push(index));
+            layout.atoms.iter().zip(0..).for_each(|(atom, index)| {
+                levels.entry(atom.key[dimension]).or_default().push(index)
+            });
             levels.into_iter().collect()
         };
-        Self { layout, levels: (0..layout.atoms.first().map_or(0, |atom| atom.key.len())).map(of_dimension).collect() }
+        Self {
+            layout,
+            levels: (0..layout.atoms.first().map_or(0, |atom| atom.key.len()))
+                .map(of_dimension)
+                .collect(),
+        }
     }
 
     /// The atoms, in order, within a run of `reach` levels of each dimension that they have.
     fn around(&self, target: u32, reach: usize) -> Vec<u32> {
         let atoms = &self.layout.atoms;
         let run = |(levels, own): (&Vec<(u32, _)>, &u32)| {
-            let (at, length) = (levels.partition_point(|(level, _)| level < own), reach.min(levels.len() - 1));
+            let (at, length) =
+                (levels.partition_point(|(level, _)| level < own), reach.min(levels.len() - 1));
             let start = at.saturating_sub(length / 2).clamp(1, levels.len() - length);
             start..start + length
         };
@@ -149,13 +174,18 @@ impl<'a> Windows<'a> {
             let levels = &self.levels[dimension];
             levels[runs[dimension].clone()].iter().chain(&levels[..1]).map(|(_, atoms)| atoms)
         };
-        let Some(narrowest) = (0..runs.len()).min_by_key(|&dimension| members(dimension).map(Vec::len).sum::<usize>()) else {
+        let Some(narrowest) = (0..runs.len())
+            .min_by_key(|&dimension| members(dimension).map(Vec::len).sum::<usize>())
+        else {
             return (0..atoms.len() as u32).collect();
         };
         let is_near = |atom: &u32| {
-            atoms[*atom as usize].key.iter().zip(&runs).zip(&self.levels).all(|((&level, run), levels)| {
-                level == POOLED || (levels[run.start].0..=levels[run.end - 1].0).contains(&level)
-            })
+            atoms[*atom as usize].key.iter().zip(&runs).zip(&self.levels).all(
+                |((&level, run), levels)| {
+                    level == POOLED
+                        || (levels[run.start].0..=levels[run.end - 1].0).contains(&level)
+                },
+            )
         };
         let mut window: Vec<u32> = members(narrowest).flatten().copied().filter(is_near).collect();
         window.sort_unstable();

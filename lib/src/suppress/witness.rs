@@ -52,9 +52,16 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(layout: &'a Layout, releases: &[Vec<Cell>], unknowns: &'a [Unknown], k: u64) -> Self {
-        let (mut sums_of, mut neighbours) = (vec![Vec::new(); unknowns.len()], vec![Vec::new(); unknowns.len()]);
-        let mut cells = releases.iter().zip(&layout.sums).rev().map(|(cells, sums)| cells.iter().zip(sums));
+    pub fn new(
+        layout: &'a Layout,
+        releases: &[Vec<Cell>],
+        unknowns: &'a [Unknown],
+        k: u64,
+    ) -> Self {
+        let (mut sums_of, mut neighbours) =
+            (vec![Vec::new(); unknowns.len()], vec![Vec::new(); unknowns.len()]);
+        let mut cells =
+            releases.iter().zip(&layout.sums).rev().map(|(cells, sums)| cells.iter().zip(sums));
         let current: Vec<_> = cells.next().into_iter().flatten().collect();
         let published = cells.flatten().filter(|(cell, _)| cell.is_shown);
         let plain = current.iter().copied().chain(published).map(|(_, atoms)| [&atoms[..], &[]]);
@@ -65,10 +72,14 @@ impl<'a> System<'a> {
             }
         }
         // That two tables agree on a small margin tells nothing about it.
-        let is_large = |atoms: &Vec<u32>| atoms.iter().map(|&atom| unknowns[atom as usize].size).sum::<u64>() >= k;
+        let is_large = |atoms: &Vec<u32>| {
+            atoms.iter().map(|&atom| unknowns[atom as usize].size).sum::<u64>() >= k
+        };
         for link in layout.links.iter().filter(|link| link.sides.iter().all(is_large)) {
             for side in 0..2 {
-                link.sides[side].iter().for_each(|&atom| neighbours[atom as usize].push(link.tables[1 - side]));
+                link.sides[side]
+                    .iter()
+                    .for_each(|&atom| neighbours[atom as usize].push(link.tables[1 - side]));
             }
         }
         let all_rows = current.iter().map(|(cell, _)| cell.n).max().unwrap_or(0).max(1) as f64;
@@ -76,7 +87,14 @@ impl<'a> System<'a> {
             let is_grand_total = cell.key.iter().all(|&level| level == super::layout::POOLED);
             1.0 + 2.0 * cell.n as f64 / all_rows + if is_grand_total { 20.0 } else { 0.0 }
         };
-        Self { layout, unknowns, k, costs: current.iter().map(|(cell, _)| cost(cell)).collect(), sums_of, neighbours }
+        Self {
+            layout,
+            unknowns,
+            k,
+            costs: current.iter().map(|(cell, _)| cost(cell)).collect(),
+            sums_of,
+            neighbours,
+        }
     }
 
     /// How far up and down an atom may move in a witness for the target.
@@ -84,46 +102,74 @@ impl<'a> System<'a> {
         let Unknown { size, room, .. } = self.unknowns[atom as usize];
         let [own, other] = [target, atom].map(|atom| self.layout.atoms[atom as usize].table);
         let is_limited = own == other
-            || self.neighbours[target as usize].contains(&other) && self.neighbours[atom as usize].contains(&own);
+            || self.neighbours[target as usize].contains(&other)
+                && self.neighbours[atom as usize].contains(&own);
         match proof {
             Proof::Bounds => room,
-            Proof::Size if size >= self.k => room.map(|room| if room > 0.0 { f64::INFINITY } else { 0.0 }),
+            Proof::Size if size >= self.k => {
+                room.map(|room| if room > 0.0 { f64::INFINITY } else { 0.0 })
+            }
             Proof::Size if is_limited && atom != target => [size as f64; 2],
             Proof::Size => [f64::INFINITY; 2],
         }
     }
 
     fn least_move(&self, proof: Proof, target: u32) -> f64 {
-        if proof == Proof::Size { (self.k - self.unknowns[target as usize].size) as f64 } else { 1.0 }
+        if proof == Proof::Size {
+            (self.k - self.unknowns[target as usize].size) as f64
+        } else {
+            1.0
+        }
     }
 
     /// Whether some multiple of a witness is this proof for the target.
     pub fn serves(&self, witness: &Witness, proof: Proof, target: u32) -> bool {
-        let Ok(at) = witness.moves.binary_search_by_key(&target, |&(atom, _)| atom) else { return false };
-        let smallest = || witness.moves.iter().map(|(_, by)| by.abs()).fold(f64::INFINITY, f64::min);
+        let Ok(at) = witness.moves.binary_search_by_key(&target, |&(atom, _)| atom) else {
+            return false;
+        };
+        let smallest =
+            || witness.moves.iter().map(|(_, by)| by.abs()).fold(f64::INFINITY, f64::min);
         let fits = |scale: f64| {
             witness.moves.iter().all(|&(atom, by)| {
                 let ([up, down], by) = (self.limits(proof, target, atom), by * scale);
-                (-down - SLACK..=up + SLACK).contains(&by) && (proof == Proof::Size || (by - by.round()).abs() < SLACK)
+                (-down - SLACK..=up + SLACK).contains(&by)
+                    && (proof == Proof::Size || (by - by.round()).abs() < SLACK)
             })
         };
         match proof {
-            Proof::Size => [1.0, -1.0].iter().any(|sign| fits(sign * self.least_move(proof, target) / witness.moves[at].1)),
+            Proof::Size => [1.0, -1.0]
+                .iter()
+                .any(|sign| fits(sign * self.least_move(proof, target) / witness.moves[at].1)),
             Proof::Bounds => [1.0, -1.0].iter().any(|sign| fits(sign / smallest()) || fits(*sign)),
         }
     }
 
     /// The cheapest witness that moves only atoms of the window, which is in order. Unless
     /// `may_hide`, it disturbs no shown cell.
-    pub fn find(&self, proof: Proof, target: u32, window: &[u32], shown: &[bool], may_hide: bool) -> Option<Witness> {
+    pub fn find(
+        &self,
+        proof: Proof,
+        target: u32,
+        window: &[u32],
+        shown: &[bool],
+        may_hide: bool,
+    ) -> Option<Witness> {
         let is_symmetric = proof == Proof::Size
-            && window.iter().map(|&atom| self.limits(proof, target, atom)).all(|[up, down]| up == down);
-        let price = |witness: &Witness| -> f64 { witness.disturbs.iter().filter(|&&cell| shown[cell]).map(|&cell| self.costs[cell]).sum() };
+            && window
+                .iter()
+                .map(|&atom| self.limits(proof, target, atom))
+                .all(|[up, down]| up == down);
+        let price = |witness: &Witness| -> f64 {
+            witness.disturbs.iter().filter(|&&cell| shown[cell]).map(|&cell| self.costs[cell]).sum()
+        };
         let mut best: Option<Witness> = None;
         for way in 0..if is_symmetric { 1 } else { 2 } {
             let attempt = |whole| {
-                let moves = self.solve(Search { proof, target, way, whole, may_hide }, window, shown)?;
-                Some(self.verified(moves).filter(|found| self.serves(found, proof, target) && (may_hide || price(found) == 0.0)))
+                let moves =
+                    self.solve(Search { proof, target, way, whole, may_hide }, window, shown)?;
+                Some(self.verified(moves).filter(|found| {
+                    self.serves(found, proof, target) && (may_hide || price(found) == 0.0)
+                }))
             };
             let found = attempt(false).and_then(|found| found.or_else(|| attempt(true)?));
             best = best.into_iter().chain(found).min_by(|a, b| price(a).total_cmp(&price(b)));
@@ -138,9 +184,12 @@ impl<'a> System<'a> {
     fn verified(&self, moves: Vec<(u32, f64)>) -> Option<Witness> {
         let mut changes: BTreeMap<usize, f64> = BTreeMap::new();
         for &(atom, by) in &moves {
-            self.sums_of[atom as usize].iter().for_each(|&(sum, sign)| *changes.entry(sum).or_default() += sign * by);
+            self.sums_of[atom as usize]
+                .iter()
+                .for_each(|&(sum, sign)| *changes.entry(sum).or_default() += sign * by);
         }
-        let disturbs: Vec<_> = changes.into_iter().filter(|(_, by)| by.abs() > SLACK).map(|(sum, _)| sum).collect();
+        let disturbs: Vec<_> =
+            changes.into_iter().filter(|(_, by)| by.abs() > SLACK).map(|(sum, _)| sum).collect();
         disturbs.iter().all(|&sum| sum < self.costs.len()).then_some(Witness { moves, disturbs })
     }
 
@@ -148,7 +197,10 @@ impl<'a> System<'a> {
         let Search { proof, target, way, whole, may_hide } = search;
         let mut sums: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
         for (place, &atom) in window.iter().enumerate() {
-            for &(sum, sign) in self.sums_of[atom as usize].iter().filter(|&&(sum, _)| shown.get(sum) != Some(&false)) {
+            for &(sum, sign) in self.sums_of[atom as usize]
+                .iter()
+                .filter(|&&(sum, _)| shown.get(sum) != Some(&false))
+            {
                 sums.entry(sum).or_default().push((place, sign));
             }
         }
@@ -162,34 +214,55 @@ impl<'a> System<'a> {
             terms.len() > 1
         });
 
-        let (mut problem, mut variables) = (Problem::new(OptimizationDirection::Minimize), Vec::new());
+        let (mut problem, mut variables) =
+            (Problem::new(OptimizationDirection::Minimize), Vec::new());
         for (&atom, price) in window.iter().zip(prices) {
-            let mut ranges = price.map_or([0.0; 2], |_| self.limits(proof, target, atom)).map(|most| (0.0, most));
+            let mut ranges = price
+                .map_or([0.0; 2], |_| self.limits(proof, target, atom))
+                .map(|most| (0.0, most));
             if atom == target {
                 (ranges[way].0, ranges[1 - way].1) = (self.least_move(proof, target), 0.0);
                 (ranges[way].0 <= ranges[way].1).then_some(())?;
             }
             let mut variable = |(least, most): (f64, f64)| match price.filter(|_| most > 0.0)? {
-                price if whole => Some(problem.add_integer_var(price, (least, most.min(LARGEST_WHOLE_MOVE.max(least))))),
+                price if whole => Some(
+                    problem
+                        .add_integer_var(price, (least, most.min(LARGEST_WHOLE_MOVE.max(least)))),
+                ),
                 price => Some(problem.add_var(price, (least, most))),
             };
             variables.push([(variable(ranges[0]), 1.0), (variable(ranges[1]), -1.0)]);
         }
-        let parts = |place: usize| variables[place].into_iter().filter_map(|(variable, way)| Some((variable?, way)));
+        let parts = |place: usize| {
+            variables[place].into_iter().filter_map(|(variable, way)| Some((variable?, way)))
+        };
         for (sum, terms) in sums {
-            let signed = |&(place, sign): &(usize, f64)| parts(place).map(move |(variable, way)| (variable, way * sign));
+            let signed = |&(place, sign): &(usize, f64)| {
+                parts(place).map(move |(variable, way)| (variable, way * sign))
+            };
             let mut terms: Vec<_> = terms.iter().flat_map(signed).collect();
             if terms.is_empty() {
                 continue;
             }
             if let Some(price) = price(sum) {
-                terms.extend([1.0, -1.0].map(|way| (problem.add_var(price, (0.0, f64::INFINITY)), way)));
+                terms.extend(
+                    [1.0, -1.0].map(|way| (problem.add_var(price, (0.0, f64::INFINITY)), way)),
+                );
             }
             problem.add_constraint(terms, ComparisonOp::Eq, 0.0);
         }
         let solution = problem.solve().ok()?.into_solution().ok()?;
-        let change = |place| parts(place).map(|(variable, way)| way * solution.var_value(variable)).sum::<f64>();
-        Some(window.iter().copied().zip((0..).map(change)).filter(|(_, by)| by.abs() > SLACK).collect())
+        let change = |place| {
+            parts(place).map(|(variable, way)| way * solution.var_value(variable)).sum::<f64>()
+        };
+        Some(
+            window
+                .iter()
+                .copied()
+                .zip((0..).map(change))
+                .filter(|(_, by)| by.abs() > SLACK)
+                .collect(),
+        )
     }
 }
 

@@ -111,8 +111,10 @@ impl<'a> At<'a> {
         let is_part = |&(back, ahead): &(usize, usize)| {
             WORDING.not_negations.contains(self.around(back, ahead))
         };
-                let is_han = self.kind() == Some(Kind::Han);
-        let is_numbering = self.word() == "no" && self.0.gap(self.1 + 1) == Gap::Pause && self.0.kind(self.1 + 1) == Some(Kind::Number);
+        let is_han = self.kind() == Some(Kind::Han);
+        let is_numbering = self.word() == "no"
+            && self.0.gap(self.1 + 1) == Gap::Pause
+            && self.0.kind(self.1 + 1) == Some(Kind::Number);
         self.phrase_in(&WORDING.negations).is_some()
             || WORDING.negations.contains(self.word())
                 && !(is_numbering || is_han && [(1, 1), (0, 2)].iter().any(is_part))
@@ -123,7 +125,7 @@ impl<'a> At<'a> {
         (1..=2).find(|&back| phrases.contains(self.around(back, 1)))
     }
 
-pub fn is_numeral(self) -> bool {
+    pub fn is_numeral(self) -> bool {
         is_numeral(self.0, self.1)
     }
 
@@ -138,12 +140,20 @@ pub fn is_numeral(self) -> bool {
             && !(before.1 > 0
                 && (Self(self.0, before.1 - 1).is_numeral()
                     || matches!(self.0.word(before.1 - 1), "percent" | "年" | "月" | "日")));
-        let is_bound = matches!(before.word(), "<" | ">" | "≤" | "≥" | "±" | "(" | "▲" | "△" | "▼" | "▽");
-        let is_signed = self.is_numeral() && (WORDING.minuses.contains(before.word()) || before.phrase_in(&WORDING.minuses).is_some());
-        let is_grade = self.word() == "-" && before.kind() == Some(Kind::Word) && self.0.kind(self.1 + 1) != Some(Kind::Number) && self.0.span(self.1..self.1 + 1).start == self.0.span(before.1..self.1).end;
+        let is_bound =
+            matches!(before.word(), "<" | ">" | "≤" | "≥" | "±" | "(" | "▲" | "△" | "▼" | "▽");
+        let is_signed = self.is_numeral()
+            && (WORDING.minuses.contains(before.word())
+                || before.phrase_in(&WORDING.minuses).is_some());
+        let is_grade = self.word() == "-"
+            && before.kind() == Some(Kind::Word)
+            && self.0.kind(self.1 + 1) != Some(Kind::Number)
+            && self.0.span(self.1..self.1 + 1).start == self.0.span(before.1..self.1).end;
         let spelled = self.is_numeral() && self.kind() == before.kind() && before.is_numeral();
         self.0.gap(self.1) != Gap::Pause
-            && (is_signed || is_grade || after_sign && (is_minus || is_bound || joins(before.word()))
+            && (is_signed
+                || is_grade
+                || after_sign && (is_minus || is_bound || joins(before.word()))
                 || before.is_numeral()
                     && (WORDING.magnitudes.contains(self.word()) && self.around(0, 2) != "千米"
                         || joins(self.word())
@@ -171,7 +181,8 @@ pub fn same(left: At<'_>, right: At<'_>) -> Option<Step> {
         let (x, y) = (left.0.text(left.1..a), right.0.text(right.1..b));
         if x == y {
             let regrouped = changes_sense(left.0, left.1..a, b - right.1)
-                || changes_sense(right.0, right.1..b, a - left.1) || contradicts(left, right);
+                || changes_sense(right.0, right.1..b, a - left.1)
+                || contradicts(left, right);
             return (!regrouped).then_some(Step { left: a - left.1, right: b - right.1, cost: 0 });
         }
         if a - left.1 + b - right.1 > 4 * MOST_PIECES || !(x.starts_with(y) || y.starts_with(x)) {
@@ -188,7 +199,9 @@ fn changes_sense(tokens: &Tokens<'_>, words: Range<usize>, others: usize) -> boo
     let apart = || tokens.original[tokens.list[first].end as usize..].starts_with(' ');
     words.len() == 2
         && others == 1
-        && (WORDING.loaded_starts.contains(tokens.word(first)) && apart() && is_real(tokens.text(words.clone()))
+        && (WORDING.loaded_starts.contains(tokens.word(first))
+            && apart()
+            && is_real(tokens.text(words.clone()))
             || WORDING.other_with_a_hyphen.contains(tokens.text(words)))
 }
 

@@ -147,11 +147,11 @@ fn omission_flaw(window: &Window<'_>, omitted: Range<usize>) -> Option<Option<St
         return None;
     }
     if between.contains('\n')
-                && let Some([first, second]) = two_speakers(source.original, [end, start])
+        && let Some([first, second]) = two_speakers(source.original, [end, start])
     {
         return Some(Some(format!("quote joins two speakers: {first} and {second}")));
     }
-let negation = edges::omitted_negation(source, omitted)
+    let negation = edges::omitted_negation(source, omitted)
         .map(|at| excerpt(&source.original[source.span(at..at + 1)]));
     Some(negation.map(|word| format!("negation differs: the ellipsis omits {word}")))
 }

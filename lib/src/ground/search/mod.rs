@@ -101,9 +101,12 @@ impl<'a> Search<'a> {
             let window = self.document(document).window(folded.clone());
             let tokens = window.index_at(folded.start)..window.index_at(folded.end - 1) + 1;
             let whole = window.folded(tokens.clone());
-            let cut = (whole != folded).then_some(if whole.start < folded.start { Side::Start } else { Side::End });
-            if let Some(flaw) = edges::flaw(&window.tokens, tokens.clone(), cut)
-            {
+            let cut = (whole != folded).then_some(if whole.start < folded.start {
+                Side::Start
+            } else {
+                Side::End
+            });
+            if let Some(flaw) = edges::flaw(&window.tokens, tokens.clone(), cut) {
                 // Letters that only happen to run across several words are no cut.
                 if cut.is_none() || tokens.len() == quote.tokens.len() {
                     self.refuse(document, &window, flaw);

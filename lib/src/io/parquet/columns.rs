@@ -156,7 +156,9 @@ fn fill_numbers(values: &mut Vec<f64>, array: &dyn Array) -> Result<()> {
         values.extend(integers.values().iter().map(|&value| value as f64));
     } else {
         let mut speller = Speller::new(array)?;
-        values.extend((0..array.len()).map(|row| crate::records::batch::Numbers::read(speller.spell(row))));
+        values.extend(
+            (0..array.len()).map(|row| crate::records::batch::Numbers::read(speller.spell(row))),
+        );
     }
     Ok(())
 }

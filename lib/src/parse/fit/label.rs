@@ -155,10 +155,11 @@ pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
         && !WORDS.suffixes.opens(rest)
         && !WORDS.reasons.opens(rest)
         && !WORDS.notes.opens(rest)
-        || rest.starts_with(['+', '‑', '-', '_'])
-            && (rest[1..].starts_with(is_letter)
+        || rest.strip_prefix(['+', '‑', '-', '_']).is_some_and(|after| {
+            after.starts_with(is_letter)
                 || rest.starts_with('+')
-                || hit.spelling.len() == 1 && !has_words(rest))
+                || hit.spelling.len() == 1 && !has_words(rest)
+        })
         || rest.starts_with(['.', ',', '/']) && rest[1..].starts_with(|c: char| c.is_ascii_digit());
     let from_label = &text[text.len() - hit.rest.len() - hit.spelling.len()..];
     let approved = WORDS.approvals.strip(next).or_else(|| WORDS.suffixes.strip(next));

@@ -185,9 +185,9 @@ impl<'a> Reader<'a, '_> {
             ',' | ';' | '、' => at == 0 || ends_value(&text[at..], within, true, self.schema),
             '"' => key(&text[at..], self.schema).is_some_and(|key| key.quoted),
             '`' => text[at..].starts_with("```"),
-            ' ' | '\t' => {
-                ["//", "/*", "#"].iter().any(|comment| text[at + 1..].starts_with(comment))
-            }
+            ' ' | '\t' => ["//", "/*", "#"]
+                .iter()
+                .any(|comment| text[at + c.len_utf8()..].starts_with(comment)),
             _ => false,
         };
         let end = text.char_indices().find(ends_at).map(|(at, _)| at);

@@ -73,10 +73,17 @@ impl Measure for Bands {
         spans.add(self.probability.read(rows, row), &self.cuts);
     }
 
-    fn survey(&mut self, _: &crate::scoring::scores::Scores, groups: &mut [Spans]) -> Result<Vec<String>> {
+    fn survey(
+        &mut self,
+        _: &crate::scoring::scores::Scores,
+        groups: &mut [Spans],
+    ) -> Result<Vec<String>> {
         let invalid: u64 = groups.iter().map(|spans| spans.invalid).sum();
         let warning = || {
-            format!("bands leaves out {} without a probability from 0 to 1 and a true or false truth", counted(invalid, "row"))
+            format!(
+                "bands leaves out {} without a probability from 0 to 1 and a true or false truth",
+                counted(invalid, "row")
+            )
         };
         Ok(Vec::from_iter((invalid > 0).then(warning)))
     }

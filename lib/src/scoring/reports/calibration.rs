@@ -61,7 +61,10 @@ impl Tally for Statements {
 
 fn start(settings: &Settings, declared: &mut Declared) -> Result<Box<dyn Report>> {
     let stated = if settings.probability.is_some() {
-        ensure!(settings.confidence.is_none(), "calibration reads --probability or --confidence; drop one");
+        ensure!(
+            settings.confidence.is_none(),
+            "calibration reads --probability or --confidence; drop one"
+        );
         Stated::OfEvent(Probability::new(settings, declared))
     } else {
         let field = declared.fields.redirected("confidence", settings.confidence.as_ref());
@@ -89,9 +92,12 @@ impl Measure for Calibration {
             (None, _) => {}
             (Some(Forecast::Invalid), _) => tally.invalid += 1,
             // Parsers write 0 where they found no confidence.
-            (Some(Forecast::Usable { probability: 0.0, .. }), Stated::Confidence(_)) => tally.zero += 1,
+            (Some(Forecast::Usable { probability: 0.0, .. }), Stated::Confidence(_)) => {
+                tally.zero += 1
+            }
             (Some(Forecast::Usable { probability, happened }), _) => {
-                *tally.values.entry(probability.to_bits()).or_default() += Proportion::of(happened, 1)
+                *tally.values.entry(probability.to_bits()).or_default() +=
+                    Proportion::of(happened, 1)
             }
         }
     }
@@ -145,5 +151,6 @@ fn row(bin: String, forecasts: Forecasts<'_>, usual: Option<f64>) -> Calibration
         base_brier: usual.and_then(|usual| Forecasts(&[(usual, outcomes)]).brier()),
         ece: mean_confidence.zip(outcomes.rate()).map(|(stated, rate)| (stated - rate).abs()),
         total: None,
+        suppress: None,
     }
 }

@@ -144,10 +144,14 @@ impl Tally for Answers {
 }
 
 fn start(settings: &Settings, declared: &mut Declared) -> Result<Box<dyn Report>> {
-    let control = settings.control.clone().context("compare needs --control, the name of the control's arm")?;
+    let control = settings
+        .control
+        .clone()
+        .context("compare needs --control, the name of the control's arm")?;
     (declared.reads_verdicts, declared.reads_slots) = (true, true);
     declared.truths = declared.truths.max(Truths::Optional);
-    let (arms, field) = (Codebook::default(), declared.fields.redirected("arm", settings.arm.as_ref()));
+    let (arms, field) =
+        (Codebook::default(), declared.fields.redirected("arm", settings.arm.as_ref()));
     declared.fields.need(&[field], "name another with --arm");
     Compare {
         keys: Keys::new(settings, declared),
@@ -191,7 +195,11 @@ impl Measure for Compare {
         let mut names: Vec<_> = self.names.iter().flatten().collect();
         names.sort_unstable_by(|a, b| natural(a, b));
         if !names.is_empty() && !names.contains(&&self.control) {
-            bail!("no arm is `{}`; check --control. Arms seen: {}", self.control, listed(names, 12));
+            bail!(
+                "no arm is `{}`; check --control. Arms seen: {}",
+                self.control,
+                listed(names, 12)
+            );
         }
         self.days = self.keys.dates.as_ref().map_or(Ok(Vec::new()), |dates| dates.days())?;
         ensure!(
@@ -200,30 +208,36 @@ impl Measure for Compare {
         );
         let mut repeats = 0;
         for Answers { answers, .. } in groups.iter_mut() {
- let rows = answers.len();
+            let rows = answers.len();
             // Of repeated rows the last counts, so it is put first.
             let day = |answer: &Answer| self.days.get(answer.item.1 as usize).copied();
             answers.sort_unstable_by(|a, b| {
                 (a.arm, &a.item.0, day(a), b.place).cmp(&(b.arm, &b.item.0, day(b), a.place))
             });
             answers.dedup_by(|a, b| (a.arm, &a.item) == (b.arm, &b.item));
- repeats += (rows - answers.len()) as u64;
+            repeats += (rows - answers.len()) as u64;
         }
-        let mut warnings = unplaced(groups.iter().map(|group| group.unplaced).sum(), "the arm or --key");
+        let mut warnings =
+            unplaced(groups.iter().map(|group| group.unplaced).sum(), "the arm or --key");
         warnings.extend((repeats > 0).then(|| format!("{} replaced by a later one with the same arm and --key, in which a date is a whole day", counted(repeats, "row"))));
         Ok(warnings)
     }
 
     fn write(&self, tally: &Answers, place: Place<'_>, table: &mut Table<'_>) -> Result<()> {
-        let name = |answers: &[Answer]| self.names[answers[0].arm as usize].as_deref().unwrap_or_default();
-        let (control, mut arms): (Vec<_>, Vec<_>) =
-            tally.answers.chunk_by(|a, b| a.arm == b.arm).partition(|answers| name(answers) == self.control);
+        let name =
+            |answers: &[Answer]| self.names[answers[0].arm as usize].as_deref().unwrap_or_default();
+        let (control, mut arms): (Vec<_>, Vec<_>) = tally
+            .answers
+            .chunk_by(|a, b| a.arm == b.arm)
+            .partition(|answers| name(answers) == self.control);
         arms.sort_unstable_by(|a, b| natural(name(a), name(b)));
-        let control: HashMap<_, _> = control.into_iter().flatten().map(|answer| (&answer.item, answer)).collect();
+        let control: HashMap<_, _> =
+            control.into_iter().flatten().map(|answer| (&answer.item, answer)).collect();
 
         let (mut differences, mut ledgers) = ([const { Vec::new() }; 3], Vec::new());
         for answers in &arms {
-            let pairs: Vec<_> = answers.iter().filter_map(|own| Some([own, *control.get(&own.item)?])).collect();
+            let pairs: Vec<_> =
+                answers.iter().filter_map(|own| Some([own, *control.get(&own.item)?])).collect();
             for (family, marks) in differences.iter_mut().zip(marks(&pairs, place.scores)) {
                 family.push(difference(&marks, place)?);
             }
@@ -232,7 +246,9 @@ impl Measure for Compare {
         differences.iter_mut().for_each(|family| self.conclude(family));
         for (index, (answers, (n, figures))) in arms.iter().zip(ledgers).enumerate() {
             let arm = name(answers);
-            for (metric, family) in [Metric::Hit, Metric::Hold, Metric::Flip].into_iter().zip(&differences) {
+            for (metric, family) in
+                [Metric::Hit, Metric::Hold, Metric::Flip].into_iter().zip(&differences)
+            {
                 table.push(&Row { arm, metric, n: family[index].n, figures: &family[index] });
             }
             table.push(&Row { arm, metric: Metric::Unlocked, n, figures });
@@ -248,7 +264,9 @@ impl Compare {
         for (arm, p_holm) in family.iter_mut().zip(adjusted) {
             arm.p_holm = p_holm;
             arm.conclusion = match arm.diff_lo.zip(arm.diff_hi) {
-                _ if Conclusion::lacks_data(arm.more + arm.fewer, self.min_n, arm.windows) => Conclusion::TooFew,
+                _ if Conclusion::lacks_data(arm.more + arm.fewer, self.min_n, arm.windows) => {
+                    Conclusion::TooFew
+                }
                 Some((lo, _)) if p_holm < SIGNIFICANCE && lo > 0.0 => Conclusion::More,
                 Some((_, hi)) if p_holm < SIGNIFICANCE && hi < 0.0 => Conclusion::Fewer,
                 _ => Conclusion::IndistinguishableFromLuck,
@@ -260,13 +278,19 @@ impl Compare {
 /// Whether an answer is one of these labels.
 fn says<'a>(scores: &'a Scores, wanted: &[&str]) -> impl Fn(&Answer) -> bool + use<'a> {
     let wanted: Vec<_> = wanted.iter().map(|label| Label::new(label)).collect();
-    let is_wanted: Vec<_> = scores.labels.iter().map(|label| wanted.contains(&Label::new(label))).collect();
-    move |answer| scores.label_of_verdict[answer.verdict as usize].is_some_and(|label| is_wanted[label as usize])
+    let is_wanted: Vec<_> =
+        scores.labels.iter().map(|label| wanted.contains(&Label::new(label))).collect();
+    move |answer| {
+        scores.label_of_verdict[answer.verdict as usize]
+            .is_some_and(|label| is_wanted[label as usize])
+    }
 }
 
 /// The marks of `hit`, `hold` and `flip`. The pairs are in order of series and day.
 fn marks(pairs: &[[&Answer; 2]], scores: &Scores) -> [Vec<Mark>; 3] {
-    let (holds, label) = (says(scores, &["HOLD"]), |answer: &Answer| scores.label_of_verdict[answer.verdict as usize]);
+    let (holds, label) = (says(scores, &["HOLD"]), |answer: &Answer| {
+        scores.label_of_verdict[answer.verdict as usize]
+    });
     let hit = |[own, control]: &[&Answer; 2]| Some((own.slot, [own.hit?, control.hit?]));
     let flip = |step: &[[&Answer; 2]]| {
         let changed = [0, 1].map(|side| label(step[0][side]) != label(step[1][side]));
@@ -285,7 +309,9 @@ fn difference(marks: &[Mark], Place { scores, margin }: Place<'_>) -> Result<Dif
         values.add(slot, f64::from(u8::from(own)) - f64::from(u8::from(control)));
     }
     let (interval, windows) = values.interval(scores, scores.spread(margin, values.slots(scores))?);
-    let count = |holds: fn([bool; 2]) -> bool| marks.iter().filter(|(_, sides)| holds(*sides)).count() as u64;
+    let count = |holds: fn([bool; 2]) -> bool| {
+        marks.iter().filter(|(_, sides)| holds(*sides)).count() as u64
+    };
     let (n, more, fewer) = (marks.len() as u64, count(|[a, b]| a && !b), count(|[a, b]| !a && b));
     Ok(Difference {
         n,
@@ -306,7 +332,9 @@ fn difference(marks: &[Mark], Place { scores, margin }: Place<'_>) -> Result<Dif
 /// The scored rows where the arm buys and the control does not, and what they earned.
 fn unlocked(pairs: &[[&Answer; 2]], Place { scores, margin }: Place<'_>) -> Result<(u64, Ledger)> {
     let (buys, mut sums, mut n) = (says(scores, &["BUY", "ACCUMULATE"]), Sums::default(), 0);
-    for [own, _] in pairs.iter().filter(|[own, control]| own.hit.is_some() && buys(own) && !buys(control)) {
+    for [own, _] in
+        pairs.iter().filter(|[own, control]| own.hit.is_some() && buys(own) && !buys(control))
+    {
         sums.add(own.slot, own.earnings);
         n += 1;
     }

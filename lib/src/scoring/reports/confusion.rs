@@ -25,7 +25,10 @@ pub const SPEC: Spec = Spec {
     name: "confusion",
     about: "how often each verdict met each truth",
     title: ["Verdicts against truths", "判断与真实结果对照"],
-    note: ["Each row is a truth, and each column what was said.", "每行是一个真实结果，每列是给出的判断。"],
+    note: [
+        "Each row is a truth, and each column what was said.",
+        "每行是一个真实结果，每列是给出的判断。",
+    ],
     keys: &["verdict", "truth"],
     figures: &[
         Figure::plain("n", Unit::Count, "rows", "行数"),
@@ -75,12 +78,20 @@ impl Measure for Confusion {
             "confusion takes at most {MOST_LABELS} labels, and there are {}; check --verdict and --truth",
             labels.len()
         );
-        let listed: u64 = scores.scored().filter(|(case, _)| pair(case).is_none()).map(|(_, rows)| rows).sum();
-        let warning = || format!("confusion leaves out {} whose truth is not one label", counted(listed, "row"));
+        let listed: u64 =
+            scores.scored().filter(|(case, _)| pair(case).is_none()).map(|(_, rows)| rows).sum();
+        let warning = || {
+            format!("confusion leaves out {} whose truth is not one label", counted(listed, "row"))
+        };
         Ok(Vec::from_iter((listed > 0).then(warning)))
     }
 
-    fn write(&self, (): &(), Place { scores, margin }: Place<'_>, table: &mut Table<'_>) -> Result<()> {
+    fn write(
+        &self,
+        (): &(),
+        Place { scores, margin }: Place<'_>,
+        table: &mut Table<'_>,
+    ) -> Result<()> {
         let (mut pairs, mut truths) = (BTreeMap::new(), BTreeMap::new());
         for cell in scores.cells(margin).flatten() {
             if let Some((verdict, truth)) = pair(&scores.cases[cell.case as usize]) {
@@ -92,7 +103,8 @@ impl Measure for Confusion {
         for &verdict in truths.keys() {
             for (&truth, &base_n) in &truths {
                 let n = pairs.get(&(verdict, truth)).copied().unwrap_or(0);
-                let [verdict, truth] = [verdict, truth].map(|label| scores.labels[label as usize].as_str());
+                let [verdict, truth] =
+                    [verdict, truth].map(|label| scores.labels[label as usize].as_str());
                 table.push(&Row { verdict, truth, n, base_n });
             }
         }

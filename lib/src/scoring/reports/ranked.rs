@@ -77,16 +77,24 @@ impl Tally for Scored {
     }
 }
 
-fn start(settings: &Settings, Declared { fields, columns, .. }: &mut Declared) -> Result<Box<dyn Report>> {
+fn start(
+    settings: &Settings,
+    Declared { fields, columns, .. }: &mut Declared,
+) -> Result<Box<dyn Report>> {
     let default = ["down", "flat", "up"].map(String::from);
     let order = if settings.order.is_empty() { &default[..] } else { &settings.order };
     let labels: Vec<_> = order.iter().map(|class| Label::new(class)).collect();
     let distinct = (0..labels.len()).all(|class| !labels[..class].contains(&labels[class]));
     ensure!(labels.len() > 1 && distinct, "--order needs two or more different classes");
 
-    let object = settings.probabilities.clone().unwrap_or_else(|| FieldPath::dotted("probabilities"));
-    let classes: Vec<_> = order.iter().map(|class| fields.add(&object.child(class.trim()))).collect();
-    fields.need(&classes, "check --probabilities, and that --order spells the classes as its keys do");
+    let object =
+        settings.probabilities.clone().unwrap_or_else(|| FieldPath::dotted("probabilities"));
+    let classes: Vec<_> =
+        order.iter().map(|class| fields.add(&object.child(class.trim()))).collect();
+    fields.need(
+        &classes,
+        "check --probabilities, and that --order spells the classes as its keys do",
+    );
     let truth = settings.truth.clone().unwrap_or_else(|| FieldPath::dotted("direction"));
     let truth = columns.coded(
         fields.needed(&truth, "name another with --truth, or run `probity resolve` first"),
@@ -96,7 +104,8 @@ fn start(settings: &Settings, Declared { fields, columns, .. }: &mut Declared) -
             if label.as_str().is_empty() { 0 } else { class as u32 + 1 }
         }),
     );
-    Ranked { classes: classes.into_iter().map(|class| columns.number(class)).collect(), truth }.boxed()
+    Ranked { classes: classes.into_iter().map(|class| columns.number(class)).collect(), truth }
+        .boxed()
 }
 
 impl Measure for Ranked {
@@ -110,7 +119,10 @@ impl Measure for Ranked {
         let stated = |&class| Some(rows.number(class, row)).filter(|p| !p.is_nan()).unwrap_or(0.0);
         let mut forecast: SmallVec<[f64; 8]> = self.classes.iter().map(stated).collect();
         let sum: f64 = forecast.iter().sum();
-        if truth > forecast.len() || (sum - 1.0).abs() > SUM_TOLERANCE || forecast.iter().any(|&p| p < 0.0) {
+        if truth > forecast.len()
+            || (sum - 1.0).abs() > SUM_TOLERANCE
+            || forecast.iter().any(|&p| p < 0.0)
+        {
             tally.invalid += 1;
             return;
         }
@@ -123,7 +135,8 @@ impl Measure for Ranked {
     fn write(&self, tally: &Scored, _: Place<'_>, table: &mut Table<'_>) -> Result<()> {
         let n: u64 = tally.outcomes.iter().sum();
         let usual: Vec<f64> = tally.outcomes.iter().map(|&rows| rows as f64 / n as f64).collect();
-        let of_class = |(class, share): (usize, &f64)| share * ranked_probability_score(&usual, class);
+        let of_class =
+            |(class, share): (usize, &f64)| share * ranked_probability_score(&usual, class);
         let base_rps = (n > 0).then(|| usual.iter().enumerate().map(of_class).sum());
         let rps = ratio(tally.sum.value(), n as f64);
         let skill = rps.zip(base_rps).and_then(|(own, base)| Some(1.0 - ratio(own, base)?));

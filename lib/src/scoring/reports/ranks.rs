@@ -34,7 +34,8 @@ pub const SPEC: Spec = Spec {
     tables: &[&["n", "invalid", "spread", "distinct", "spearman", "top_overlap"]],
     start: |settings, declared| {
         let mut columns = vec![declared.number("score", settings.score.as_ref())];
-        columns.extend(settings.baseline.iter().map(|path| declared.number("baseline", Some(path))));
+        columns
+            .extend(settings.baseline.iter().map(|path| declared.number("baseline", Some(path))));
         Ranks { columns, top: settings.top.unwrap_or(10) }.boxed()
     },
     ..Spec::WITHOUT_MARGINS
@@ -83,15 +84,24 @@ impl Measure for Ranks {
         }
     }
 
-    fn write(&self, Items { values, invalid }: &Items, _: Place<'_>, table: &mut Table<'_>) -> Result<()> {
+    fn write(
+        &self,
+        Items { values, invalid }: &Items,
+        _: Place<'_>,
+        table: &mut Table<'_>,
+    ) -> Result<()> {
         let items = || values.chunks(self.columns.len());
         let scores = || items().map(|item| item[0]);
         let own = Ranking::new(items().map(|item| &item[..1]));
-        let baseline = (self.columns.len() > 1).then(|| Ranking::new(items().map(|item| &item[1..])));
+        let baseline =
+            (self.columns.len() > 1).then(|| Ranking::new(items().map(|item| &item[1..])));
         table.push(&Row {
             n: items().len(),
             invalid: *invalid,
-            spread: scores().reduce(f64::max).zip(scores().reduce(f64::min)).map(|(most, least)| most - least),
+            spread: scores()
+                .reduce(f64::max)
+                .zip(scores().reduce(f64::min))
+                .map(|(most, least)| most - least),
             distinct: own.distinct(),
             spearman: baseline.as_ref().and_then(|baseline| own.spearman(baseline)),
             top_overlap: baseline.map(|baseline| own.top_overlap(&baseline, self.top)),

@@ -17,7 +17,7 @@ use crate::{
         settings::Settings,
     },
     stats::{Moments, Sharpe, luckiest_of, max_drawdown},
- text::phrase::counted,
+    text::phrase::counted,
 };
 
 const DAYS_A_YEAR: f64 = 365.25;
@@ -43,7 +43,17 @@ pub const SPEC: Spec = Spec {
         Figure::plain("psr", Unit::Rate, "PSR", "PSR"),
         Figure::plain("dsr", Unit::Rate, "DSR", "DSR"),
     ],
-    tables: &[&["n", "invalid", "total_return", "annual_return", "excess_return", "max_drawdown", "sharpe", "psr", "dsr"]],
+    tables: &[&[
+        "n",
+        "invalid",
+        "total_return",
+        "annual_return",
+        "excess_return",
+        "max_drawdown",
+        "sharpe",
+        "psr",
+        "dsr",
+    ]],
     start,
     ..Spec::WITHOUT_MARGINS
 };
@@ -127,15 +137,25 @@ impl Measure for Returns {
     type Tally = Curve;
 
     fn add(&self, rows: &Rows<'_>, row: usize, curve: &mut Curve) {
-        let [value, benchmark] = [self.value, self.benchmark].map(|column| rows.number(column, row));
+        let [value, benchmark] =
+            [self.value, self.benchmark].map(|column| rows.number(column, row));
         if !rows.is_excluded(row) {
-            curve.points.push(Point { date_code: self.dates.code(rows, row), day: Day(0), value, benchmark });
+            curve.points.push(Point {
+                date_code: self.dates.code(rows, row),
+                day: Day(0),
+                value,
+                benchmark,
+            });
         }
     }
 
     fn survey(&mut self, _: &Scores, curves: &mut [Curve]) -> Result<Vec<String>> {
         let days = self.dates.days()?;
- let ruined = curves.iter().flat_map(|curve| &curve.points).filter(|point| point.value <= 0.0).count();
+        let ruined = curves
+            .iter()
+            .flat_map(|curve| &curve.points)
+            .filter(|point| point.value <= 0.0)
+            .count();
         for curve in curves.iter_mut() {
             let rows = curve.points.len();
             curve.points.retain_mut(|point| {
@@ -151,7 +171,9 @@ impl Measure for Returns {
             });
         }
         let steps = curves.iter().flat_map(|curve| curve.points.windows(2));
-        if let Some(day) = steps.filter(|pair| pair[0].day == pair[1].day).map(|pair| pair[0].day).min() {
+        if let Some(day) =
+            steps.filter(|pair| pair[0].day == pair[1].day).map(|pair| pair[0].day).min()
+        {
             bail!(
                 "a curve has two values for {day}; tell the curves apart with --by, or remove one"
             );
@@ -159,7 +181,12 @@ impl Measure for Returns {
         let ratios = curves.iter().filter_map(|curve| Some(curve.sharpe?.ratio));
         self.spread = Moments::from_iter(ratios).deviation();
         self.trials.get_or_insert(curves.iter().filter_map(Curve::span).count() as u64);
-        let warning = || format!("returns leaves out {} of 0 or less; if the money was lost, its figures are far too good", counted(ruined as u64, "value"));
+        let warning = || {
+            format!(
+                "returns leaves out {} of 0 or less; if the money was lost, its figures are far too good",
+                counted(ruined as u64, "value")
+            )
+        };
         Ok(Vec::from_iter((ruined > 0).then(warning)))
     }
 
@@ -168,9 +195,11 @@ impl Measure for Returns {
         let mut row = Row { n, invalid: curve.invalid, ..Row::default() };
         if let Some((first, last, years)) = curve.span() {
             let growth = last.value / first.value;
-            let passive = (is_level(first.benchmark) && is_level(last.benchmark)).then(|| last.benchmark / first.benchmark);
-            
-            let by_luck = self.spread.unwrap_or(1.0 / (n as f64 - 1.0).sqrt()) * luckiest_of(self.trials.unwrap_or(1));
+            let passive = (is_level(first.benchmark) && is_level(last.benchmark))
+                .then(|| last.benchmark / first.benchmark);
+
+            let by_luck = self.spread.unwrap_or(1.0 / (n as f64 - 1.0).sqrt())
+                * luckiest_of(self.trials.unwrap_or(1));
             row = Row {
                 total_return: Some(growth - 1.0),
                 annual_return: Some(growth.powf(1.0 / years) - 1.0),

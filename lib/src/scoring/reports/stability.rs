@@ -23,7 +23,10 @@ pub const SPEC: Spec = Spec {
     name: "stability",
     about: "whether reruns of one item give the same answer",
     title: ["Reruns", "重复运行"],
-    note: ["An item flips when its runs give different verdicts.", "同一题目的多次运行判断不一，即为翻转。"],
+    note: [
+        "An item flips when its runs give different verdicts.",
+        "同一题目的多次运行判断不一，即为翻转。",
+    ],
     flags: &["key", "confidence"],
     figures: &[
         Figure::plain("n", Unit::Count, "items", "题目数"),
@@ -36,7 +39,15 @@ pub const SPEC: Spec = Spec {
         Figure::plain("confidence_sd", Unit::Score, "confidence sd", "置信度标准差"),
         Figure::plain("amount_cv", Unit::Score, "amount cv", "金额变异系数"),
     ],
-    tables: &[&["n", "runs", "flip_rate", "flip_lo..flip_hi", "top_share", "confidence_sd", "amount_cv"]],
+    tables: &[&[
+        "n",
+        "runs",
+        "flip_rate",
+        "flip_lo..flip_hi",
+        "top_share",
+        "confidence_sd",
+        "amount_cv",
+    ]],
     start,
     ..Spec::WITHOUT_MARGINS
 };
@@ -97,7 +108,8 @@ impl Measure for Stability {
 
     fn add(&self, rows: &Rows<'_>, row: usize, tally: &mut Runs) {
         let Some(verdict) = rows.outcome(row).label() else { return };
-        let [confidence, amount] = [self.confidence, self.amount].map(|column| rows.number(column, row));
+        let [confidence, amount] =
+            [self.confidence, self.amount].map(|column| rows.number(column, row));
         match self.keys.read(rows, row) {
             Some(item) => tally.runs.push(Run { item, verdict, confidence, amount }),
             None => tally.keyless += 1,
@@ -109,7 +121,12 @@ impl Measure for Stability {
         Ok(unplaced(groups.iter().map(|group| group.keyless).sum(), "--key"))
     }
 
-    fn write(&self, tally: &Runs, Place { scores, .. }: Place<'_>, table: &mut Table<'_>) -> Result<()> {
+    fn write(
+        &self,
+        tally: &Runs,
+        Place { scores, .. }: Place<'_>,
+        table: &mut Table<'_>,
+    ) -> Result<()> {
         let (mut flips, mut runs) = (Proportion::default(), 0);
         let (mut deviations, mut variations) = (Moments::default(), Moments::default());
         let mut confidences: HashMap<u64, u64> = HashMap::default();
@@ -117,14 +134,21 @@ impl Measure for Stability {
             let label = |run: &Run| scores.label_of_verdict[run.verdict as usize];
             flips += Proportion::of(item.iter().any(|run| label(run) != label(&item[0])), 1);
             runs += item.len();
-            let stated = || item.iter().map(|run| run.confidence).filter(|&value| is_summable(value));
-            stated().for_each(|value| *confidences.entry((value + 0.0).to_bits()).or_default() += 1);
+            let stated =
+                || item.iter().map(|run| run.confidence).filter(|&value| is_summable(value));
+            stated()
+                .for_each(|value| *confidences.entry((value + 0.0).to_bits()).or_default() += 1);
             deviations.extend(Moments::from_iter(stated()).deviation());
-            let amounts: Moments = item.iter().map(|run| run.amount).filter(|&value| is_summable(value)).collect();
-            let variation = amounts.deviation().zip(amounts.mean()).and_then(|(sd, mean)| ratio(sd, mean.abs()));
+            let amounts: Moments =
+                item.iter().map(|run| run.amount).filter(|&value| is_summable(value)).collect();
+            let variation = amounts
+                .deviation()
+                .zip(amounts.mean())
+                .and_then(|(sd, mean)| ratio(sd, mean.abs()));
             variations.extend(variation.filter(|&value| is_summable(value)));
         }
-        let (interval, commonest) = (wilson(flips), confidences.values().max().copied().unwrap_or(0));
+        let (interval, commonest) =
+            (wilson(flips), confidences.values().max().copied().unwrap_or(0));
         table.push(&Row {
             n: flips.n,
             runs,

@@ -26,7 +26,8 @@ pub const SPEC: Spec = Spec {
     keys: &["verdict"],
     figures: VERDICTS,
     start: |settings, declared| {
-        (declared.reads_verdicts, declared.reads_slots, declared.truths) = (true, true, Truths::Needed);
+        (declared.reads_verdicts, declared.reads_slots, declared.truths) =
+            (true, true, Truths::Needed);
         let columns = LedgerColumns::new(settings, declared);
         Ok(Box::new(Verdicts { min_n: settings.min_n, columns, earnings: HashMap::default() }))
     },
@@ -55,7 +56,9 @@ impl Verdicts {
     /// A margin's earnings by label, and under `None` those of all.
     fn earnings(&self, scores: &Scores, margin: &Margin) -> HashMap<Option<u32>, Sums> {
         let mut labels: HashMap<Option<u32>, Sums> = HashMap::default();
-        for (&verdict, sums) in margin.groups.iter().filter_map(|group| self.earnings.get(group)).flatten() {
+        for (&verdict, sums) in
+            margin.groups.iter().filter_map(|group| self.earnings.get(group)).flatten()
+        {
             labels.entry(scores.label_of_verdict[verdict as usize]).or_default().merge(sums);
             labels.entry(None).or_default().merge(sums);
         }
@@ -64,7 +67,7 @@ impl Verdicts {
 }
 
 impl Report for Verdicts {
-        fn fresh(&self) -> Box<dyn Report> {
+    fn fresh(&self) -> Box<dyn Report> {
         Box::new(Self { earnings: HashMap::default(), ..*self })
     }
 
@@ -75,24 +78,31 @@ impl Report for Verdicts {
         for (row, &group) in rows.groups.iter().enumerate() {
             let (earnings, outcome) = (self.columns.read(rows, row), rows.outcome(row));
             if outcome.kind == RowKind::Scored && !earnings.is_empty() {
-                let sums = self.earnings.entry(group).or_default().entry(outcome.verdict).or_default();
+                let sums =
+                    self.earnings.entry(group).or_default().entry(outcome.verdict).or_default();
                 sums.add(rows.slots.at(row), earnings);
             }
         }
     }
 
     fn merge(&mut self, other: Box<dyn Any>) {
-        for (group, verdicts) in other.downcast::<Self>().expect("reports merge with their own kind").earnings {
+        for (group, verdicts) in
+            other.downcast::<Self>().expect("reports merge with their own kind").earnings
+        {
             let own = self.earnings.entry(group).or_default();
-            verdicts.into_iter().for_each(|(verdict, sums)| own.entry(verdict).or_default().merge(&sums));
+            verdicts
+                .into_iter()
+                .for_each(|(verdict, sums)| own.entry(verdict).or_default().merge(&sums));
         }
     }
 
-fn write(&self, scores: &Scores, margin: &Margin, table: &mut Table<'_>) -> Result<()> {
+    fn write(&self, scores: &Scores, margin: &Margin, table: &mut Table<'_>) -> Result<()> {
         let group = Group::new(scores, margin)?;
         let lifts = lifts(&group.calls(), group.labels.len(), group.spread.dependence);
         let earnings = self.earnings(scores, margin);
- let ledger = |label| earnings.get(&label).map(|sums| sums.ledger(scores, group.spread)).unwrap_or_default();
+        let ledger = |label| {
+            earnings.get(&label).map(|sums| sums.ledger(scores, group.spread)).unwrap_or_default()
+        };
         let (base_n, mature) = (lifts.total.said.n, group.all.mature as f64);
         let mut push = |name: &str, counts: &Counts, lift: Option<&Lift>, mut row: VerdictsRow| {
             row = VerdictsRow {
@@ -254,9 +264,9 @@ impl Group {
         }
 
         cells.retain(|cell| is_scored(&scores.cases[cell.case as usize]));
-                let spread = scores.spread(margin, cells.iter().map(|cell| cell.slot))?;
+        let spread = scores.spread(margin, cells.iter().map(|cell| cell.slot))?;
         cells.iter_mut().for_each(|cell| cell.slot = cell.slot.max(spread.first_slot));
-pool(&mut cells);
+        pool(&mut cells);
         Ok(Self { labels, counts, unlabelled, all, moves, cells, scored, spread })
     }
 

@@ -24,7 +24,12 @@ use crate::{
 const BASE: &[Family] = &[Family::Base, Family::Direction, Family::Conclusion];
 
 /// The number of this release, and what to hide in each record. `None` drops the record.
-pub fn hide(records: &[&str], log: &[&str], kept: &[String], k: u64) -> Result<(u64, Vec<Option<Hiding>>)> {
+pub fn hide(
+    records: &[&str],
+    log: &[&str],
+    kept: &[String],
+    k: u64,
+) -> Result<(u64, Vec<Option<Hiding>>)> {
     let mut reader = Reader::new(records.iter().chain(log).map(|record| Json(record)))?;
     let (mut rows, mut hidings) = (Vec::new(), Vec::new());
     for (index, record) in records.iter().map(|record| Json(record)).enumerate() {
@@ -42,13 +47,17 @@ pub fn hide(records: &[&str], log: &[&str], kept: &[String], k: u64) -> Result<(
     let mut releases: BTreeMap<u64, Vec<Row<'_>>> = BTreeMap::new();
     for (record, number) in log.iter().map(|record| Json(record)).zip(1..) {
         let release = record.get("suppress").and_then(|book| count(book.get("release")?));
-        let release = release.context("it has no suppress.release; a log holds the output of suppress");
+        let release =
+            release.context("it has no suppress.release; a log holds the output of suppress");
         let row = protectable(record).map(|spec| reader.read(record, spec)).transpose();
-        let (release, row) = release.and_then(|release| Ok((release, row?))).with_context(|| format!("record {number} of --previous"))?;
+        let (release, row) = release
+            .and_then(|release| Ok((release, row?)))
+            .with_context(|| format!("record {number} of --previous"))?;
         releases.entry(release).or_default().extend(row);
     }
     let sizes: HashMap<_, _> = rows.iter().map(|(_, row)| ((&row.part, &row.key), row.n)).collect();
-    let has_grown = |old: &Row<'_>| sizes.get(&(&old.part, &old.key)).copied().unwrap_or(0) >= old.n;
+    let has_grown =
+        |old: &Row<'_>| sizes.get(&(&old.part, &old.key)).copied().unwrap_or(0) >= old.n;
     ensure!(releases.values().flatten().all(has_grown), FELL);
 
     let mut parts: BTreeMap<&Part, (Vec<usize>, Vec<&Row<'_>>)> = BTreeMap::new();
@@ -58,7 +67,10 @@ pub fn hide(records: &[&str], log: &[&str], kept: &[String], k: u64) -> Result<(
         rows.push(row);
     }
     for (part, (indexes, rows)) in parts {
-        let log: Vec<Vec<_>> = releases.values().map(|rows| rows.iter().filter(|row| row.part == *part).collect()).collect();
+        let log: Vec<Vec<_>> = releases
+            .values()
+            .map(|rows| rows.iter().filter(|row| row.part == *part).collect())
+            .collect();
         let shown = Shown::new(&log, &rows, k)?;
         for (index, row) in indexes.into_iter().zip(rows) {
             hidings[index] = (!row.is_unsaid()).then(|| shown.hiding(row, k));
@@ -70,7 +82,9 @@ pub fn hide(records: &[&str], log: &[&str], kept: &[String], k: u64) -> Result<(
 /// A row of a report that `--keep` names is shown as it is, unless it is small.
 fn vouched_for(record: Json<'_>, kept: &[String], k: u64) -> Result<Hiding> {
     let Some(report) = record.get("report").and_then(Json::text) else {
-        bail!("it names no report; pass the output of score, or describe a count table with --dims and --count");
+        bail!(
+            "it names no report; pass the output of score, or describe a count table with --dims and --count"
+        );
     };
     ensure!(
         kept.iter().any(|kept| *kept == report),
@@ -85,10 +99,17 @@ fn vouched_for(record: Json<'_>, kept: &[String], k: u64) -> Result<Hiding> {
     let n_is_secret = spec.is_some_and(|spec| spec.keys.contains(&"truth"));
     let is_figure = |name: &str, value: Json<'_>| {
         spec.is_some_and(|spec| spec.figure(name).is_some())
-            || value.kind() != Kind::Text && !value.is_null() && !spec.is_some_and(|spec| spec.writes(name))
+            || value.kind() != Kind::Text
+                && !value.is_null()
+                && !spec.is_some_and(|spec| spec.writes(name))
     };
-    let figures = record.members().filter(|(name, value)| is_figure(name, *value) && (name != "n" || n_is_secret));
-    Ok(Hiding { fields: figures.map(|(name, _)| name.into()).collect(), reason: Some(HidingReason::TooFewRows) })
+    let figures = record
+        .members()
+        .filter(|(name, value)| is_figure(name, *value) && (name != "n" || n_is_secret));
+    Ok(Hiding {
+        fields: figures.map(|(name, _)| name.into()).collect(),
+        reason: Some(HidingReason::TooFewRows),
+    })
 }
 
 /// The keys of the cells that may show each family, in one horizon and sample.
@@ -111,8 +132,12 @@ fn hit_cells(rows: &[&Row<'_>]) -> Result<Cells> {
     }
     let has_verdicts = rows.iter().any(|row| !row.is_calibration());
     for total in rows.iter().filter(|row| has_verdicts && row.key[BIN] == RATED) {
-        let stated = total.count("invalid").zip(total.count("zero_confidence")).map(|(invalid, zero)| invalid + zero);
-        let group = cells.place(&total.key_with(BIN, POOLED)).map(|place| cells.list[place].clone());
+        let stated = total
+            .count("invalid")
+            .zip(total.count("zero_confidence"))
+            .map(|(invalid, zero)| invalid + zero);
+        let group =
+            cells.place(&total.key_with(BIN, POOLED)).map(|place| cells.list[place].clone());
         let n = stated.or_else(|| group.as_ref()?.n.checked_sub(total.n)).unwrap_or(0);
         let value = group.and_then(|group| group.value?.checked_sub(total.count("hits")?));
         cells.add(Cell { key: total.key_with(BIN, UNRATED), n, value, is_shown: false })?;
@@ -125,7 +150,14 @@ fn shown_keys(mut releases: Vec<Vec<Cell>>, current: Vec<Cell>, k: u64) -> Resul
     releases.retain(|cells| cells.iter().any(|cell| cell.is_shown && cell.n > 0));
     releases.push(current);
     let shown = protect::rates(&releases, k)?;
-    Ok(releases.pop().into_iter().flatten().zip(shown).filter(|(_, shown)| *shown).map(|(cell, _)| cell.key).collect())
+    Ok(releases
+        .pop()
+        .into_iter()
+        .flatten()
+        .zip(shown)
+        .filter(|(_, shown)| *shown)
+        .map(|(cell, _)| cell.key)
+        .collect())
 }
 
 impl Shown {
@@ -137,15 +169,27 @@ impl Shown {
                 let mut cells = Cells::default();
                 for row in rows.iter().filter(|row| !row.is_calibration()) {
                     let cell = row.cell(size, rate, &[family])?;
-                    cells.add(Cell { is_shown: if is_current { hits.contains(&row.key) } else { cell.is_shown }, ..cell })?;
+                    cells.add(Cell {
+                        is_shown: if is_current { hits.contains(&row.key) } else { cell.is_shown },
+                        ..cell
+                    })?;
                 }
                 Ok(cells.list)
             };
-            shown_keys(log.iter().map(|rows| cells(rows, false)).collect::<Result<_>>()?, cells(rows, true)?, k)
+            shown_keys(
+                log.iter().map(|rows| cells(rows, false)).collect::<Result<_>>()?,
+                cells(rows, true)?,
+                k,
+            )
         };
-        let (excess, pnl) = (ledger("excess_n", "beat_rate", Family::Excess)?, ledger("pnl_n", "win_rate", Family::Pnl)?);
-        let base = base::shown_groups(log, rows, |row| hits.contains(&row.key), k)?.into_iter().collect();
-        let hidden_bins = rows.iter().filter(|row| row.is_calibration() && !hits.contains(&row.key));
+        let (excess, pnl) = (
+            ledger("excess_n", "beat_rate", Family::Excess)?,
+            ledger("pnl_n", "win_rate", Family::Pnl)?,
+        );
+        let base =
+            base::shown_groups(log, rows, |row| hits.contains(&row.key), k)?.into_iter().collect();
+        let hidden_bins =
+            rows.iter().filter(|row| row.is_calibration() && !hits.contains(&row.key));
         let with_a_hidden_bin = hidden_bins.map(|row| row.key_with(BIN, RATED)).collect();
         Ok(Self { hits, with_a_hidden_bin, base, excess, pnl })
     }
@@ -166,8 +210,12 @@ impl Shown {
             Family::Unknown => false,
         };
         // A label's row has directions only as nulls, so there is nothing to hide in them.
-        let is_moot = |family, value: Json<'_>| is_safe && family == Family::Direction && key[VERDICT] != POOLED && value.is_null();
-        let hidden = row.figures().filter(|&(_, family, value)| !may_show(family) && !is_moot(family, value));
+        let is_moot = |family, value: Json<'_>| {
+            is_safe && family == Family::Direction && key[VERDICT] != POOLED && value.is_null()
+        };
+        let hidden = row
+            .figures()
+            .filter(|&(_, family, value)| !may_show(family) && !is_moot(family, value));
         let fields: Vec<String> = hidden.map(|(name, ..)| name.into()).collect();
         let reason = match is_safe {
             false if row.n < k => HidingReason::TooFewRows,

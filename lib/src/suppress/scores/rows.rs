@@ -48,24 +48,42 @@ impl Reader {
     pub fn new<'a>(records: impl Iterator<Item = Json<'a>>) -> Result<Self> {
         let mut group_fields = IndexSet::new();
         for (record, spec) in records.filter_map(|record| Some((record, protectable(record)?))) {
-            for (name, _) in record.members().filter(|(_, value)| value.text().is_some_and(|text| text == ALL)) {
-                ensure!(!FIXED_GROUPS.contains(&&*name), "`{name}` is never pooled, so it cannot be \"*\"");
+            for (name, _) in
+                record.members().filter(|(_, value)| value.text().is_some_and(|text| text == ALL))
+            {
+                ensure!(
+                    !FIXED_GROUPS.contains(&&*name),
+                    "`{name}` is never pooled, so it cannot be \"*\""
+                );
                 group_fields.extend((!spec.writes(&name)).then(|| name.into_owned()));
             }
         }
-        ensure!(group_fields.len() <= MOST_GROUP_FIELDS, "there are more than {MOST_GROUP_FIELDS} group fields");
+        ensure!(
+            group_fields.len() <= MOST_GROUP_FIELDS,
+            "there are more than {MOST_GROUP_FIELDS} group fields"
+        );
         Ok(Self { group_fields, levels: Levels::default() })
     }
 
     pub fn check_fields(&self, row: &Row<'_>, kept: &[String]) -> Result<()> {
         for (name, _) in row.record.members() {
-            ensure!(name != "suppress", "it has been through suppress already; pass the output of score");
+            ensure!(
+                name != "suppress",
+                "it has been through suppress already; pass the output of score"
+            );
             let is_group = FIXED_GROUPS.contains(&&*name) || self.group_fields.contains(&*name);
             if !(is_group || row.spec.writes(&name) || kept.iter().any(|kept| *kept == name)) {
-                bail!("`{0}` is no figure of {1}; drop it, or pass --keep {0} if it gives nothing away", excerpt(&name), row.spec.name);
+                bail!(
+                    "`{0}` is no figure of {1}; drop it, or pass --keep {0} if it gives nothing away",
+                    excerpt(&name),
+                    row.spec.name
+                );
             }
         }
-        ensure!(row.count("hits").is_some_and(|hits| hits <= row.n), "`hits` is no whole number up to `n`");
+        ensure!(
+            row.count("hits").is_some_and(|hits| hits <= row.n),
+            "`hits` is no whole number up to `n`"
+        );
         Ok(())
     }
 
@@ -81,7 +99,9 @@ impl Reader {
             "bin" => [POOLED, level(BIN, own).max(RATED)],
             _ => [level(VERDICT, own), POOLED],
         });
-        key.extend(self.group_fields.iter().zip(BIN + 1..).map(|(name, dimension)| level(dimension, name)));
+        key.extend(
+            self.group_fields.iter().zip(BIN + 1..).map(|(name, dimension)| level(dimension, name)),
+        );
         let n = record.get("n").and_then(count).context("`n` is no whole number")?;
         Ok(Row { record, spec, part: FIXED_GROUPS.map(|name| text(name).flatten()), key, n })
     }
@@ -113,7 +133,8 @@ impl Row<'_> {
     pub fn figures(&self) -> impl Iterator<Item = (&'static str, Family, Json<'_>)> {
         self.record.members().filter_map(|(name, value)| {
             let figure = self.spec.figure(&name)?;
-            let is_count = figure.family == Family::Conclusion && value.0 == json::to_string(&Conclusion::TooFew);
+            let is_count = figure.family == Family::Conclusion
+                && value.0 == json::to_string(&Conclusion::TooFew);
             Some((figure.name, if is_count { Family::Counts } else { figure.family }, value))
         })
     }
@@ -127,6 +148,11 @@ impl Row<'_> {
         let (n, is_shown) = (self.count(size), self.shows(families));
         ensure!(n.is_some() || !is_shown, "a record has `{rate}` or its like, but no `{size}`");
         let (n, rate) = (n.unwrap_or(0), self.record.get(rate).and_then(Json::number));
-        Ok(Cell { key: self.key.clone(), n, value: rate.map(|rate| (rate * n as f64).round() as u64), is_shown })
+        Ok(Cell {
+            key: self.key.clone(),
+            n,
+            value: rate.map(|rate| (rate * n as f64).round() as u64),
+            is_shown,
+        })
     }
 }

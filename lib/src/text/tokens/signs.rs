@@ -32,7 +32,10 @@ impl Tokens<'_> {
                     if !has_point
                         && in_group <= 3
                         && digits_after() == 3
-                        && (c != ' ' || self.folded.len() - mark > 3 && self.original[start..end].contains(' ') || has_padded_group(&self.original[end..]))
+                        && (c != ' '
+                            || self.folded.len() - mark > 3
+                                && self.original[start..end].contains(' ')
+                            || has_padded_group(&self.original[end..]))
                         && &self.folded[mark..] != "0" =>
                 {
                     in_group = 0
@@ -87,12 +90,16 @@ impl Tokens<'_> {
                 self.skip(length, Gap::Space)
             }
             ']' if let Some(length) = markup::link_target(rest) => self.skip(length, Gap::Space),
-            '<' if let Some((length, name)) = markup::tag(rest).filter(|(_, name)| !WORDING.negations.contains(*name)) => match name {
-                "sup" if !rest.starts_with("</") && attached(|c| c.is_ascii_digit()) => {
-                    self.take("^", length, Kind::Symbol)
+            '<' if let Some((length, name)) =
+                markup::tag(rest).filter(|(_, name)| !WORDING.negations.contains(*name)) =>
+            {
+                match name {
+                    "sup" if !rest.starts_with("</") && attached(|c| c.is_ascii_digit()) => {
+                        self.take("^", length, Kind::Symbol)
+                    }
+                    _ => self.skip(length, Gap::Space),
                 }
-                _ => self.skip(length, Gap::Space),
-            },
+            }
             '%' | '٪' => self.take("percent", width, Kind::Symbol),
             '&' => self.take("and", width, Kind::Symbol),
             '.' if self.number_follows(after, false)
@@ -109,15 +116,23 @@ impl Tokens<'_> {
             {
                 self.take("-", width, Kind::Symbol);
             }
-            '-' | '−' | '–' if self.follows_grade() && !self.char_at(after).0.is_alphanumeric() && !rest[width..].starts_with(['-', '\n', '\r']) => {
+            '-' | '−' | '–'
+                if self.follows_grade()
+                    && !self.char_at(after).0.is_alphanumeric()
+                    && !rest[width..].starts_with(['-', '\n', '\r']) =>
+            {
                 self.take("-", width, Kind::Symbol)
             }
-            '~' | '≈' if self.number_follows(after, c == '≈') && !attached(|c| c == '~') => self.take("≈", width, Kind::Symbol),
+            '~' | '≈' if self.number_follows(after, c == '≈') && !attached(|c| c == '~') => {
+                self.take("≈", width, Kind::Symbol)
+            }
             '▲' | '△' | '▼' | '▽' if self.number_follows(after, true) => {
                 self.take(c.encode_utf8(&mut [0; 4]), width, Kind::Symbol)
             }
             '!' if rest[width..].starts_with('=') => self.take("≠", width + 1, Kind::Symbol),
-            '!' if attached(|c| c == '(') && self.char_at(after).0.is_alphabetic() => self.take("¬", width, Kind::Symbol),
+            '!' if attached(|c| c == '(') && self.char_at(after).0.is_alphabetic() => {
+                self.take("¬", width, Kind::Symbol)
+            }
             '/' | '⁄' | ':' if between_digits() => {
                 self.take(if c == ':' { ":" } else { "/" }, width, Kind::Symbol)
             }
@@ -140,7 +155,9 @@ impl Tokens<'_> {
                 width,
                 Kind::Symbol,
             ),
-            '(' if is_bracketed_amount(&rest[width..], attached(is_currency)) => self.take("(", width, Kind::Symbol),
+            '(' if is_bracketed_amount(&rest[width..], attached(is_currency)) => {
+                self.take("(", width, Kind::Symbol)
+            }
             ',' | '.' | ';' | ':' | '!' | '?' | '(' | ')' | '|' | '—' | '…' | '。' | '、' | '｡' => {
                 self.skip(width, Gap::Pause)
             }
@@ -213,7 +230,8 @@ fn is_bracketed_amount(inside: &str, after_currency: bool) -> bool {
     };
     let is_closed = inside.chars().nth(amount().count()).map(narrow) == Some(')');
     let has_magnitude = || {
-        let after = inside.split_once([')', '）']).map_or("", |(_, after)| after.trim_start_matches(' '));
+        let after =
+            inside.split_once([')', '）']).map_or("", |(_, after)| after.trim_start_matches(' '));
         WORDING.multipliers.keys().any(|word| after.starts_with(word.as_str()))
     };
     is_closed
