@@ -17,7 +17,7 @@ test:
 lint:
     cargo fmt --check
     cargo clippy --all-targets --locked -- -D warnings
-    shellcheck .ci/run pipelines/*.sh
+    shellcheck .ci/run pipelines/*.sh scripts/*.sh
     ruff check .
     ruff format --check .
     mypy
@@ -57,3 +57,31 @@ lessons *arguments: build
 # Score, suppress against a release log, and write the public JSON and HTML
 publish *arguments: build
     pipelines/publish.sh "$@"
+
+# Extract claims from documents, and check their quotes
+claims *arguments: build
+    pipelines/claims.sh "$@"
+
+# Extract trading rules from documents, and check their quotes
+strategies *arguments: build
+    pipelines/strategies.sh "$@"
+
+# Let a committee vote on an asset's claims
+committee *arguments: build
+    pipelines/committee.sh "$@"
+
+# Score a committee's snapshots
+replay *arguments: build
+    pipelines/replay.sh "$@"
+
+# Rank a backlog into tiers
+prescreen *arguments: build
+    pipelines/prescreen.sh "$@"
+
+# Test a schema against a live provider
+smoke *arguments: build
+    pipelines/smoke.sh "$@"
+
+# Run smoke and claims against a real small model; needs llama-server
+live: build
+    scripts/live.sh

@@ -12,17 +12,23 @@ resolved=${1:?name the table of resolved calls}
 log=${2:?name the release log}
 folder=${3:?name the folder to publish in}
 
+refuse() {
+  echo "publish.sh: $1" >&2
+  exit 2
+}
+
 # Two runs at once would each protect against a log that lacks the other.
 lock=$log.lock
-mkdir "$lock" || { echo "publish.sh: if no other run is going on, remove $lock" >&2; exit 2; }
+mkdir "$lock" || refuse "if no other run is going on, remove $lock"
 trap 'rm -rf "$lock" "$folder"/.staged.{json,html}' EXIT
 
 probity score "${@:4}" "$resolved" > "$lock/scores"
+[[ -s $lock/scores ]] || refuse "there are no scores to publish"
 probity suppress --previous "$log" "$lock/scores" > "$lock/release"
-probity export -q --public --to ndjson "$log" "$lock/release" > "$lock/log"
+probity export -q --public --from ndjson --to ndjson "$log" "$lock/release" > "$lock/log"
 
 mkdir -p "$folder"
-[[ ! -d $folder/scores.json && ! -d $folder/index.html ]]
+[[ ! -d $folder/scores.json && ! -d $folder/index.html ]] || refuse "a folder in $folder is in the way"
 probity export -q --public -o "$folder/.staged.json" "$lock/log"
 probity export -q --public -o "$folder/.staged.html" --lang "${REPORT_LANG:-en}" "$lock/log"
 

@@ -1,4 +1,4 @@
-"""Writes the synthetic samples of the judge, experiment and lessons pipelines.
+"""Writes the synthetic samples of the judge, experiment, lessons and replay pipelines.
 
 usage: make_gate_samples.py FOLDER
 """
@@ -54,8 +54,19 @@ def trials(rng: random.Random) -> Iterator[Row]:
             yield {"lesson": lesson, "hit": rng.random() < chance, "base_rate": 0.5}
 
 
+def snapshots(rng: random.Random) -> Iterator[Row]:
+    """Three seats that guess, and their majority."""
+    for week in range(48):
+        day = str(date(2025, 1, 6) + timedelta(weeks=week))
+        votes = {seat: rng.choice(["BUY", "SELL"]) for seat in ("chair", "risk", "structure")}
+        for seat, verdict in (votes | {"committee": sorted(votes.values())[1]}).items():
+            meeting = {"date": day, "recorded_at": f"{day}T09:00:00Z", "asset": "ACME"}
+            yield meeting | {"seat": seat, "verdict": verdict}
+
+
 def main(folder: Path) -> None:
     samples = {"judge/answers": judged, "experiment/calls": arms, "lessons/trials": trials}
+    samples["replay/snapshots"] = snapshots
     for name, rows in samples.items():
         lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows(random.Random(name)))
         (folder / f"{name}.ndjson").write_text("".join(lines), encoding="utf-8")

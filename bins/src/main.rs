@@ -10,16 +10,20 @@ use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 use probity_core::{
+    ask,
     cli::{self, Status},
-    export, gate, ground, ingest, normalize, parse, resolve, score, suppress,
+    export, gate, ground, guard, ingest, normalize, parse, resolve, score, suppress, vote,
 };
 
 /// The filters, in the order in which a pipeline uses them.
 const FILTERS: &[fn() -> clap::Command] = &[
     ingest::Args::command,
     normalize::Args::command,
+    ask::Args::command,
     ground::Args::command,
     parse::Args::command,
+    vote::Args::command,
+    guard::Args::command,
     resolve::Args::command,
     score::Args::command,
     gate::Args::command,

@@ -21,12 +21,15 @@ mod render;
 
 pub mod cli;
 
+pub mod ask;
 pub mod export;
 pub mod gate;
 pub mod ground;
+pub mod guard;
 pub mod ingest;
 pub mod normalize;
 pub mod parse;
 pub mod resolve;
 pub mod score;
 pub mod suppress;
+pub mod vote;

@@ -1,10 +1,13 @@
 //! Tests that drive the real executables. Generated inputs are seeded, so a failure repeats.
 #![allow(clippy::unwrap_used)]
 
+mod documents;
 mod examples;
 mod gate;
 mod generate;
 mod ground;
+mod guard;
+mod model;
 mod normalize;
 mod parquet;
 mod parse;

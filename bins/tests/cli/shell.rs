@@ -50,6 +50,7 @@ impl Scratch {
         let mut command = Command::new("bash");
         command.args(["-o", "pipefail", "-c", script]).current_dir(self.0.path());
         command.env("PATH", path).env_remove("COLUMNS").env_remove("CLICOLOR_FORCE");
+        command.env("OPENAI_BASE_URL", &*crate::model::URL).env_remove("OPENAI_API_KEY");
         command
     }
 

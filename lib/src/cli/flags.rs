@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How input is read, and how the run is carried out.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// Files to read [default: standard input]
@@ -55,6 +55,11 @@ pub struct InputFlags {
 }
 
 impl InputFlags {
+    /// For a filter that takes none of the other flags.
+    pub fn of(files: Vec<PathBuf>, quiet: bool) -> Self {
+        Self { files, quiet, ..Self::default() }
+    }
+
     pub fn read_options(&self) -> ReadOptions {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         ReadOptions {
@@ -95,6 +100,19 @@ impl std::str::FromStr for Rate {
             .flatten()
             .filter(|rate| (0.0..=1.0).contains(rate));
         rate.map(Self).ok_or("write a share from 0 to 1, such as 0.05")
+    }
+}
+
+/// A positive length of time.
+#[derive(Clone, Copy, Debug)]
+pub struct Lapse(pub jiff::SignedDuration);
+
+impl std::str::FromStr for Lapse {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let lapse = text.parse().ok().filter(jiff::SignedDuration::is_positive);
+        lapse.map(Self).ok_or("write a length of time, such as 30s, 5m or 24h")
     }
 }
 

@@ -8,7 +8,7 @@ mod run;
 use std::{io::Write, process::ExitCode};
 
 use anyhow::Result;
-pub(crate) use flags::{InputFlags, OutputFlags, Rate, WhenFlag, format_for};
+pub(crate) use flags::{InputFlags, Lapse, OutputFlags, Rate, WhenFlag, format_for};
 pub(crate) use pass::{Account, Input};
 pub(crate) use run::Run;
 

@@ -89,7 +89,7 @@ struct Choice(Vec<(Field, Condition)>);
 impl Choice {
     fn new(conditions: &[Condition], flag: &str, fields: &mut Fields) -> Self {
         let declare = |condition: &Condition| {
-            (fields.needed(&condition.path, &format!("check {flag}")), condition.clone())
+            (fields.choosing(&condition.path, flag), condition.clone())
         };
         Self(conditions.iter().map(declare).collect())
     }
@@ -288,7 +288,8 @@ impl Run {
         self.console.end_progress();
         threads.iter().for_each(|(_, scanner)| account.seen.merge(&scanner.seen));
         if account.read > 0 {
-            fields.check(&account.seen).map_err(|error| self.with_notes(error))?;
+            let is_idle = account.passed > 0 && account.passed + account.dropped == account.read;
+ if is_idle { &fields.unused() } else { fields }.check(&account.seen).map_err(|error| self.with_notes(error))?;
         }
         Ok((threads.into_iter().map(|(state, _)| state).collect(), account))
     }

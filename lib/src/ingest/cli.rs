@@ -1,16 +1,20 @@
 //! The command line of `ingest`.
 
-use std::sync::Arc;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{document, plan::Plan};
+use super::{document, feed, plan::Plan, programs::Ocr, repeats::Repeats};
 use crate::{
     cli::{Account, Input, InputFlags, OutputFlags, Run, Status},
     domain::FieldPath,
     io::{
-        output::RecordWriter,
+        format::Format,
         pattern::PathPattern,
         read::{Piece, read},
     },
@@ -23,8 +27,9 @@ Example: probity ingest runs/ --path '{date}/{asset}.md'
 
 Turns files and folders into records. Folders are walked in sorted order.
 
-A table (CSV, TSV, xlsx, JSON, NDJSON, Parquet) gives one record a row. A text or Markdown file \
-gives one record with id, text and ingest.";
+A table (CSV, TSV, xlsx, JSON, NDJSON, Parquet) gives one record a row. A document (text, Markdown, \
+HTML, PDF, docx, image) gives one record with id, text and ingest. A feed (RSS, Atom, JSON Feed) gives \
+one record an entry. PDFs need poppler, and images and scanned pages need tesseract.";
 
 /// Turn files and folders into records
 #[derive(Debug, clap::Parser)]
@@ -40,6 +45,15 @@ pub struct Args {
     /// Read the array at this place in a JSON document, such as results.rows
     #[arg(long, value_name = "FIELD")]
     at: Option<FieldPath>,
+    /// Drop records that repeat an id, a url or a text, or repost a text
+    #[arg(long)]
+    dedupe: bool,
+    /// Remember in this file what has been seen, across runs
+    #[arg(long, value_name = "FILE", requires = "dedupe")]
+    seen: Option<PathBuf>,
+    /// Tesseract's languages [default: chi_sim+eng, or eng where that is all there is]
+    #[arg(long, value_name = "LANGS")]
+    ocr_lang: Option<String>,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
@@ -52,27 +66,80 @@ pub fn run(args: Args) -> Result<Status> {
     run.options.at = args.at;
     let mut writer = run.writer(&args.output)?;
     let plan = Arc::new(Plan::new(&args.input, args.path.as_ref(), &mut run)?);
-    let shared = Arc::clone(&plan);
+    let mut repeats = args.dedupe.then(|| remembered(args.seen.as_deref(), &run)).transpose()?;
+    let documents = Arc::new(Documents {
+        plan: Arc::clone(&plan),
+        ocr: Ocr::new(args.ocr_lang),
+        degraded: Mutex::default(),
+    });
+    let shared = Arc::clone(&documents);
     let input = Input::new(plan.sources.clone(), args.input.conditions).read_by(Box::new(
         move |number, source, options, feed| {
-            let Some(format) = source.format.filter(|format| format.is_document()) else {
-                return read(source, options, None, feed);
-            };
-            let (plan, encoding) = (Arc::clone(&shared), options.encoding);
-            feed(Piece::deferred(move || {
-                document::read(&plan.sources[number], format, &plan.entries[number], encoding)
-            }))
+            let (documents, encoding) = (Arc::clone(&shared), options.encoding);
+            match source.format {
+                Some(format) if format.is_document() => feed(Piece::deferred(move || {
+                    let Documents { plan, ocr, degraded } = &*documents;
+                    let (chunk, reason) = document::read(
+                        &plan.sources[number],
+                        format,
+                        &plan.entries[number],
+                        encoding,
+                        ocr,
+                    )?;
+                    degraded
+                        .lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .extend(reason.map(|reason| (number, reason)));
+                    Ok(chunk)
+                })),
+                Some(format)
+                    if format == Format::Feed
+                        || format == Format::Json
+                            && options.at.is_none()
+                            && feed::is_json_feed(source)? =>
+                {
+                    feed(Piece::deferred(move || feed::read(&documents.plan.sources[number])))
+                }
+                _ => read(source, options, None, feed),
+            }
         },
     ));
+    let take = |lines: &[u8]| match &mut repeats {
+        Some(repeats) => {
+            let new: String = str::from_utf8(lines)?
+                .split_inclusive('\n')
+                .filter(|line| repeats.is_new(line.trim_end()))
+                .collect();
+            writer.put(new.as_bytes())
+        }
+        None => writer.put(lines),
+    };
     let has_tables =
         plan.sources.iter().any(|source| !source.format.is_some_and(|format| format.is_document()));
     let account = match &args.path {
-        Some(pattern) if has_tables => lift_parts(&mut run, input, pattern, &plan, &mut writer)?,
-        _ => run.copy(input, |lines| writer.put(lines))?,
+        Some(pattern) if has_tables => lift_parts(&mut run, input, pattern, &plan, take)?,
+        _ => run.copy(input, take)?,
     };
     // A run that could read nothing must not replace an earlier result with an empty file.
     if account.read > 0 || run.unreadable_files == 0 {
         writer.commit(run.options.threads)?;
+    }
+    if let Some(repeats) = &repeats {
+        args.seen.iter().try_for_each(|path| repeats.save(path))?;
+        let dropped =
+            breakdown(repeats.counts.into_iter().zip(["by id", "by url", "by text", "reposted"]));
+        run.note(format!(
+            "repeats dropped: {}",
+            if dropped.is_empty() { "none" } else { &dropped }
+        ));
+    }
+    let degraded = documents.degraded.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((&number, reason)) = degraded.first_key_value() {
+        run.warn(&format!(
+            "{} degraded, such as {}: {reason}",
+            counted(degraded.len() as u64, "document"),
+            plan.sources[number].name()
+        ));
     }
     let skipped = breakdown([
         (plan.unmatched, "not matching --path"),
@@ -80,6 +147,23 @@ pub fn run(args: Args) -> Result<Status> {
     ]);
     let skipped = if skipped.is_empty() { skipped } else { format!(", skipping {skipped}") };
     run.finish(&account, &format!("{} read{skipped}", counted(plan.sources.len() as u64, "file")))
+}
+
+/// What the threads that read documents share.
+struct Documents {
+    plan: Arc<Plan>,
+    ocr: Ocr,
+    /// The reasons, by the number of the source.
+    degraded: Mutex<BTreeMap<usize, String>>,
+}
+
+fn remembered(seen: Option<&Path>, run: &Run) -> Result<Repeats> {
+    let Some(path) = seen else { return Ok(Repeats::default()) };
+    ensure!(!run.replaces(path), "{} is also the output; give --seen its own file", path.display());
+    let text = if path.try_exists()? { std::fs::read_to_string(path) } else { Ok(String::new()) };
+    text.map_err(Into::into)
+        .and_then(|text| Repeats::read(&text))
+        .with_context(|| path.display().to_string())
 }
 
 #[derive(Serialize)]
@@ -93,7 +177,7 @@ fn lift_parts(
     input: Input,
     pattern: &PathPattern,
     plan: &Plan,
-    writer: &mut RecordWriter,
+    take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Account> {
     let mut fields = Fields::default();
     let book = fields.book("ingest");
@@ -111,5 +195,5 @@ fn lift_parts(
         }
         Ok(())
     };
-    Ok(run.each_record(input, fields, Splice::default, each, |lines| writer.put(lines))?.1)
+    Ok(run.each_record(input, fields, Splice::default, each, take)?.1)
 }

@@ -2,6 +2,11 @@
 
 mod cli;
 mod document;
+mod docx;
+mod feed;
+mod html;
 mod plan;
+mod programs;
+mod repeats;
 
 pub use cli::{Args, run};

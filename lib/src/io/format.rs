@@ -17,6 +17,12 @@ pub enum Format {
     Text,
     #[value(alias = "md")]
     Markdown,
+    Html,
+    Pdf,
+    Docx,
+    Image,
+    #[value(alias = "rss", alias = "atom")]
+    Feed,
 }
 
 impl Format {
@@ -31,13 +37,21 @@ impl Format {
             "parquet" | "pq" => Self::Parquet,
             "txt" | "text" => Self::Text,
             "md" | "markdown" => Self::Markdown,
+            "html" | "htm" | "xhtml" => Self::Html,
+            "pdf" => Self::Pdf,
+            "docx" => Self::Docx,
+            "png" | "jpg" | "jpeg" | "webp" | "tif" | "tiff" => Self::Image,
+            "rss" | "atom" | "xml" => Self::Feed,
             _ => return None,
         })
     }
 
     /// Whether a file is one record of text, not a table.
     pub fn is_document(self) -> bool {
-        matches!(self, Self::Text | Self::Markdown)
+        matches!(
+            self,
+            Self::Text | Self::Markdown | Self::Html | Self::Pdf | Self::Docx | Self::Image
+        )
     }
 }
 

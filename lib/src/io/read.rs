@@ -66,7 +66,7 @@ pub fn read(
     let stream = source.open()?;
     let format = match (stream.head(), source.format) {
         (source::PARQUET, _) => Format::Parquet,
-        (source::ZIP, _) => Format::Xlsx,
+        (source::ZIP, format) if format != Some(Format::Docx) => Format::Xlsx,
         (source::OLD_EXCEL, _) => {
             bail!("an old or locked Excel file; save it as .xlsx without a password")
         }
@@ -86,7 +86,7 @@ pub fn read(
         Format::Csv | Format::Tsv => table::read_delimited(source, stream, options, feed),
         Format::Xlsx => table::read_workbook(source.seekable(stream)?, options, feed),
         Format::Parquet => ParquetFile::open(source.seekable(stream)?)?.read(source, columns, feed),
-        Format::Text | Format::Markdown => {
+        _ => {
             bail!(
                 "a document, not a table; pipe it in from `probity ingest`, or name its format with --from"
             )

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{answer, find::is_cut_short, lint::Coverage, notes::ParseStatus, schema::Schema};
+use super::{
+    answer, find::is_cut_short, items::Items, lint::Coverage, notes::ParseStatus, schema::Schema,
+};
 use crate::{
     cli::{InputFlags, OutputFlags, Rate, Run, Status, WhenFlag},
     domain::{FieldPath, Label},
@@ -47,6 +49,9 @@ pub struct Args {
     /// Write the properties under this field, not at the top level
     #[arg(long, value_name = "FIELD")]
     into: Option<FieldPath>,
+    /// Write one record for each item of this list of the schema
+    #[arg(long, value_name = "FIELD", conflicts_with = "into")]
+    each: Option<String>,
     /// Read only the last Markdown section whose heading starts with this
     #[arg(long, value_name = "HEADING")]
     section: Option<String>,
@@ -71,6 +76,8 @@ struct Tally {
     /// By [`ParseStatus`].
     statuses: [u64; 4],
     coverage: Coverage,
+    /// With `--each`: the records written, and the answers that gave none.
+    items: [u64; 2],
 }
 
 /// Where the properties go.
@@ -92,6 +99,17 @@ pub fn run(args: Args) -> Result<Status> {
     fields.need(&answers, "name the answer's field with --field");
     let (book, finish_reason) = (fields.book("parse"), fields.named("ask.finish_reason"));
     let target = args.target(&schema, &mut fields)?;
+    let list = |list: &String| {
+        let properties = schema
+            .item_properties(list)
+            .with_context(|| format!("the schema has no list `{list}`; check --each"))?;
+        ensure!(
+            !properties.iter().any(|name| name == "parse"),
+            "an item's `parse` would meet the bookkeeping; rename it"
+        );
+        Ok(Items { list: list.clone(), properties })
+    };
+    let items = args.each.as_ref().map(list).transpose()?;
     let each = |tally: &mut Tally, _, record: &Record<'_>, out: &mut Vec<u8>| {
         // A null reply is a failed call. The text beside it is the prompt's document, not an answer.
         let field = answers
@@ -102,7 +120,13 @@ pub fn run(args: Args) -> Result<Status> {
         let cut = record.value(finish_reason).text().is_some_and(|reason| is_cut_short(&reason));
         let parsed = answer::parse(record.value(field), cut, &schema, args.section.as_deref());
         target.set(&mut tally.splice, record, &schema, &parsed.values);
+        let start = out.len();
         tally.splice.write_with_book(record, book, &parsed.book, out);
+        if let Some(items) = &items {
+            let written =
+                items.write(String::from_utf8_lossy(&out.split_off(start)).trim_end(), out) as u64;
+            tally.items = [tally.items[0] + written, tally.items[1] + u64::from(written == 0)];
+        }
         tally.statuses[parsed.book.status as usize] += 1;
         parsed.book.notes.iter().for_each(|note| tally.coverage.add(note));
         Ok(())
@@ -121,6 +145,11 @@ pub fn run(args: Args) -> Result<Status> {
             grouped(degraded),
             counted(all, "record")
         ));
+    }
+    if items.is_some() {
+        let [written, empty] =
+            [0, 1].map(|which| tallies.iter().map(|tally| tally.items[which]).sum());
+        run.note(breakdown([(written, "written"), (empty, "with an empty list")]));
     }
     let lacking = tallies
         .iter()

@@ -8,6 +8,7 @@ mod answer;
 mod cli;
 mod find;
 mod fit;
+mod items;
 mod json;
 mod lint;
 mod notes;

@@ -250,3 +250,10 @@ pub fn close(out: &mut Vec<u8>, closer: u8) {
 pub fn name_of(variant: &impl Serialize) -> String {
     to_string(variant).trim_matches('"').to_owned()
 }
+
+/// An object of these names, and of values that are JSON already.
+pub fn object<'a>(members: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let members: Vec<_> =
+        members.into_iter().map(|(name, value)| format!("{}:{value}", to_string(name))).collect();
+    format!("{{{}}}", members.join(","))
+}

@@ -5,6 +5,7 @@ pub mod batch;
 pub mod chunk;
 pub mod condition;
 pub mod fields;
+pub mod groups;
 pub mod json;
 mod literal;
 pub mod ordered;

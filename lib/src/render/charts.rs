@@ -42,7 +42,12 @@ pub fn lifts(section: &Section<'_, VerdictsRow>) -> Option<Block> {
             name.unwrap_or_else(|| lang.pick("All calls", "全部判断").into()),
             total,
         ));
-        let parts = group.parts.iter().filter(|row| section.is_detailed() && row.n > 0);
+        // A later release without a lift adds nothing to the plot.
+        let mut labels = foldhash::HashSet::from_iter([ALL]);
+        let parts = group
+            .parts
+            .iter()
+            .filter(|row| section.is_detailed() && row.n > 0 && labels.insert(&row.verdict));
         rows.extend(parts.map(|row| estimate(row.verdict.clone(), row)));
     }
     let caption = lang.pick(

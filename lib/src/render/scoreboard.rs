@@ -13,7 +13,7 @@ use crate::{
     domain::FIXED_GROUPS,
     figures::{ALL, CalibrationRow, Conclusion, Figure, Lang, Suppression, Unit, VerdictsRow},
     records::json::Json,
-    scoring::report::Spec,
+    scoring::{report::Spec, reports},
     text::phrase::grouped,
 };
 
@@ -57,16 +57,18 @@ enum Rows {
 /// The designed report of these rows. Fails on one that lacks what its report writes.
 pub fn page(rows: &Latest, lang: Lang) -> Result<Vec<Block>> {
     let mut reports: IndexMap<&str, (&Spec, Rows)> = IndexMap::new();
-    for Entry { report, line, .. } in rows.entries() {
+    let entries =
+        rows.entries().map(|entry| (entry, false)).chain(rows.updates().map(|entry| (entry, true)));
+    for (Entry { report, line, .. }, is_update) in entries {
         let empty = match report.name {
             "verdicts" => Rows::Verdicts(Sections::default()),
             "calibration" => Rows::Calibration(Sections::default()),
             _ => Rows::Other(Sections::default()),
         };
         match &mut reports.entry(report.name).or_insert((report, empty)).1 {
-            Rows::Verdicts(sections) => add(sections, report, line),
-            Rows::Calibration(sections) => add(sections, report, line),
-            Rows::Other(sections) => add(sections, report, line),
+            Rows::Verdicts(sections) => add(sections, report, line, is_update),
+            Rows::Calibration(sections) => add(sections, report, line, is_update),
+            Rows::Other(sections) => add(sections, report, line, is_update),
         }?;
     }
     let (mut blocks, mut judged, is_log) = (Vec::new(), Vec::new(), rows.is_log());
@@ -83,12 +85,22 @@ pub fn page(rows: &Latest, lang: Lang) -> Result<Vec<Block>> {
             }
         }
     }
+    let (mut counts, verdicts) = (Sections::default(), reports::REPORTS[0]);
+    for entry in rows.newest().filter(|entry| entry.report.name == verdicts.name) {
+        add(&mut counts, verdicts, &entry.line, false)?;
+    }
+    let counts = sections(&counts, verdicts, lang, is_log);
     blocks.extend(summary::conclusion(&judged, lang));
-    blocks.extend((!reports.is_empty()).then(|| summary::card(&judged, rows, lang)));
+    blocks.extend((!reports.is_empty()).then(|| summary::card(&judged, &counts, rows, lang)));
     Ok(blocks)
 }
 
-fn add<R: DeserializeOwned>(sections: &mut Sections<R>, report: &Spec, line: &str) -> Result<()> {
+fn add<R: DeserializeOwned>(
+    sections: &mut Sections<R>,
+    report: &Spec,
+    line: &str,
+    is_update: bool,
+) -> Result<()> {
     let (mut heading, mut values, mut is_total) = (Heading::default(), Vec::new(), false);
     for (name, value) in Json(line).members() {
         let text = value.key().map(String::from);
@@ -109,7 +121,7 @@ fn add<R: DeserializeOwned>(sections: &mut Sections<R>, report: &Spec, line: &st
     let groups = sections.entry(heading).or_default();
     let group =
         groups.entry(values.clone()).or_insert(Group { values, parts: Vec::new(), total: None });
-    if !is_total {
+    if !is_total || is_update {
         group.parts.push(row);
     } else if group.total.replace(row).is_some() {
         anyhow::bail!("a group has two totals");

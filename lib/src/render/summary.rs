@@ -98,7 +98,8 @@ fn rows_of(section: &Section<'_, VerdictsRow>) -> String {
     )
 }
 
-pub fn card(sections: &Sections<'_>, rows: &Latest, lang: Lang) -> Block {
+/// `counts` are the sections of the last release.
+pub fn card(sections: &Sections<'_>, counts: &Sections<'_>, rows: &Latest, lang: Lang) -> Block {
     let totals = || results(sections).map(|(.., total)| total);
     let lines = |lines: &[(bool, &str, &str)]| -> Vec<String> {
         lines
@@ -194,7 +195,7 @@ pub fn card(sections: &Sections<'_>, rows: &Latest, lang: Lang) -> Block {
         )
         .into(),
     );
-    self::evidence_card(sections.iter().map(rows_of).collect(), methods, limits, lang)
+    self::evidence_card(counts.iter().map(rows_of).collect(), methods, limits, lang)
 }
 
 pub fn evidence_card(

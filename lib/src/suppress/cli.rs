@@ -7,8 +7,7 @@ use anyhow::{Result, ensure};
 use super::{counts::CountTable, mark::Hiding, scores};
 use crate::{
     cli::{Account, Input, InputFlags, OutputFlags, Run, Status},
-    figures::{ALL, HidingReason, HidingStatus},
-    io::format::Format,
+    figures::{HidingReason, HidingStatus},
     text::phrase::breakdown,
 };
 
@@ -68,11 +67,7 @@ pub fn run(args: Args) -> Result<Status> {
     ensure!(args.dims.len() <= MOST_DIMENSIONS, "--dims takes at most {MOST_DIMENSIONS} fields");
     let mut run = Run::start("suppress", &args.input, args.output.output.as_deref())?;
     let mut writer = run.writer(&args.output)?;
-    let log = args
-        .previous
-        .iter()
-        .map(|path| run.source(path, Format::of(path)))
-        .collect::<Result<_>>()?;
+    let log = args.previous.iter().map(|path| run.source(path, None)).collect::<Result<_>>()?;
     let input = run.input(&args.input)?;
     let ((log, _), (text, account)) =
         (read_all(&mut run, Input::new(log, Vec::new()))?, read_all(&mut run, input)?);
@@ -81,7 +76,7 @@ pub fn run(args: Args) -> Result<Status> {
 
     let (release, hidings) = match &args.count {
         Some(count) => {
-            let total = args.total.as_deref().unwrap_or(ALL);
+            let total = args.total.as_deref();
             let table = CountTable {
                 dimensions: &args.dims,
                 count,

@@ -1,6 +1,6 @@
 //! Any table of counts, in which the count is itself the secret.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     layout::{Cell, Cells, Layout, Levels, POOLED},
@@ -8,15 +8,35 @@ use super::{
     protect::{eligible, protect},
     witness::{Proof, System, Unknown},
 };
-use crate::{figures::HidingReason, records::json::Json, text::phrase::excerpt};
+use crate::{
+    figures::{ALL, HidingReason},
+    records::json::Json,
+    text::phrase::excerpt,
+};
 
 pub struct CountTable<'a> {
     pub dimensions: &'a [String],
     pub count: &'a str,
     pub figures: &'a [String],
     pub kept: &'a [String],
-    pub total: &'a str,
+    /// `None` for the default, which the table need not use.
+    pub total: Option<&'a str>,
 }
+
+/// A margin that was taken for a cell would protect nothing, and give its parts away.
+const MARGIN_WORDS: [&str; 11] = [
+    ALL,
+    "total",
+    "totals",
+    "subtotal",
+    "grand total",
+    "all",
+    "sum",
+    "合计",
+    "总计",
+    "小计",
+    "全部",
+];
 
 impl CountTable<'_> {
     pub fn hide(&self, records: &[&str], k: u64) -> Result<Vec<Hiding>> {
@@ -25,6 +45,12 @@ impl CountTable<'_> {
             let cell = self.read(record, &mut levels).and_then(|cell| cells.add(cell));
             places.push(cell.with_context(|| format!("record {number}"))?);
         }
+        let has_margins =
+            cells.list.is_empty() || cells.list.iter().any(|cell| cell.key.contains(&POOLED));
+        ensure!(
+            has_margins || self.total.is_none(),
+            "no record has the value of --total; spell it as the table does"
+        );
         let releases = [cells.list];
         let layout = Layout::new(&releases)?;
         // Zeros are shown, so a reader knows that every other cell holds at least 1.
@@ -47,16 +73,18 @@ impl CountTable<'_> {
             if let Some(dimension) = self.dimensions.iter().position(|dimension| *dimension == name)
             {
                 let level = value.key().map(String::from);
-                key[dimension] = Some(if level.as_deref() == Some(self.total) {
-                    POOLED
-                } else {
-                    levels.of(dimension, level)
-                });
+                let text = level.as_deref().unwrap_or_default().trim();
+                let is_margin = text == self.total.unwrap_or(ALL);
+                ensure!(
+                    is_margin || !MARGIN_WORDS.contains(&&*text.to_lowercase()),
+                    "`{text}` looks like a margin; pass --total '{text}', with all margins spelled so, or rename it"
+                );
+                key[dimension] = Some(if is_margin { POOLED } else { levels.of(dimension, level) });
             } else if name == self.count {
                 n = count(value);
             } else if !self.figures.iter().chain(self.kept).any(|known| *known == name) {
                 bail!(
-                    "`{}` is not declared; name it in --dims or --figures, or in --keep if it gives nothing away",
+                    "`{}` is not declared; name it, as spelled here, in --dims or --figures, or in --keep if it gives nothing away",
                     excerpt(&name)
                 );
             }

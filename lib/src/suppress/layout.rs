@@ -86,8 +86,7 @@ fn tables_of(cells: &[Cell]) -> Vec<u64> {
     patterns.iter().copied().filter(is_finest).collect()
 }
 
-pub const FELL: &str =
-    "a cell has fewer rows than in an earlier release; the rows of a series may only grow";
+pub const FELL: &str = "a cell of an earlier release is gone or has fewer rows; a series must keep its reports, groups and horizons, and its rows may only grow";
 
 impl Layout {
     /// Each release has distinct cells, with cumulative counts. No message gives a count away.

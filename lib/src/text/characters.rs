@@ -49,3 +49,12 @@ pub fn is_emoji(c: char) -> bool {
 pub fn is_variation_selector(c: char) -> bool {
     matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
 }
+
+/// A digit or sign of an exponent, so that `10²` does not become `102` in plain text.
+pub fn raised(c: char) -> char {
+    "0123456789-−+"
+        .chars()
+        .zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺".chars())
+        .find(|&(plain, _)| plain == c)
+        .map_or(c, |(_, raised)| raised)
+}

@@ -2,7 +2,7 @@
 //! differences between two wordings are harmless.
 
 mod amounts;
-mod characters;
+pub mod characters;
 pub mod digest;
 mod dress;
 pub mod fold;

@@ -147,6 +147,24 @@ impl Schema {
         }
     }
 
+    /// The properties that the items of a top-level list may have. `None` for any other name.
+    pub fn item_properties(&self, list: &str) -> Option<Vec<String>> {
+        let forms = |of: TypeId| match &self.types[of].form {
+            Form::OneOf(branches) => {
+                branches.iter().map(|&branch| &self.types[branch].form).collect()
+            }
+            form => vec![form],
+        };
+        let list = self.root().properties.iter().find(|property| property.name == list)?;
+        let item = forms(list.of)
+            .into_iter()
+            .find_map(|form| if let Form::List(item) = form { Some(*item) } else { None })?;
+        let properties = forms(item).into_iter().flat_map(|form| {
+            if let Form::Object(object) = form { &object.properties[..] } else { &[] }
+        });
+        Some(properties.map(|property| property.name.clone()).collect())
+    }
+
     /// The form of a top-level property.
     pub fn form_of(&self, property: usize) -> &Form {
         &self.types[self.root().properties[property].of].form

@@ -91,7 +91,8 @@ fn vouched_for(record: Json<'_>, kept: &[String], k: u64) -> Result<Hiding> {
         "the report `{0}` cannot be protected; leave it out, or pass --keep {0} if it gives nothing away",
         excerpt(&report)
     );
-    if record.get("n").and_then(count).is_some_and(|n| n == 0 || n >= k) {
+    let is_safe = |size: Json<'_>| count(size).is_some_and(|n| n == 0 || n >= k);
+    if record.get("n").is_some_and(is_safe) && record.get("base_n").is_none_or(is_safe) {
         return Ok(Hiding::default());
     }
     let spec = reports::named(&report);

@@ -66,7 +66,9 @@ impl Reader {
     }
 
     pub fn check_fields(&self, row: &Row<'_>, kept: &[String]) -> Result<()> {
-        for (name, _) in row.record.members() {
+        for (name, _) in
+            row.record.members().filter(|(name, value)| !value.is_null() || name == "suppress")
+        {
             ensure!(
                 name != "suppress",
                 "it has been through suppress already; pass the output of score"

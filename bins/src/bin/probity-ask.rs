@@ -1,0 +1,5 @@
+//! The `ask` filter.
+
+fn main() -> std::process::ExitCode {
+    probity_core::cli::main(probity_core::ask::run)
+}

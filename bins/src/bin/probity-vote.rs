@@ -1,0 +1,5 @@
+//! The `vote` filter.
+
+fn main() -> std::process::ExitCode {
+    probity_core::cli::main(probity_core::vote::run)
+}

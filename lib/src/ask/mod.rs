@@ -1,0 +1,10 @@
+//! `ask`: one chat completion for each record. A failed call is null, never a stand-in answer.
+
+mod cache;
+mod caller;
+mod cli;
+mod job;
+mod seats;
+mod server;
+
+pub use cli::{Args, run};

@@ -1,0 +1,57 @@
+//! The text of a Word file, with tracked changes accepted, and its notes at the end.
+
+use std::{fs::File, io::Read};
+
+use anyhow::{Context, Result, ensure};
+use quick_xml::{Reader, escape::unescape, events::Event};
+use zip::ZipArchive;
+
+use crate::{records::SIZE_LIMIT, text::characters::raised};
+
+/// Deleted or moved text, a drawing's second copy, and a paragraph's settings, which list tab stops.
+const UNSEEN: [&str; 5] = ["del", "moveFrom", "Fallback", "pPr", "rPrChange"];
+
+pub fn text(file: File) -> Result<String> {
+    const DAMAGED: &str = "it is no Word file, or has a password; save it as .docx again";
+    let (mut archive, mut text) = (ZipArchive::new(file).ok().context(DAMAGED)?, String::new());
+    ensure!(archive.index_for_name("word/document.xml").is_some(), DAMAGED);
+    for name in ["word/document.xml", "word/footnotes.xml", "word/endnotes.xml"] {
+        let Some(index) = archive.index_for_name(name) else { continue };
+        let mut xml = String::new();
+        archive.by_index(index)?.take(SIZE_LIMIT as u64 + 1).read_to_string(&mut xml)?;
+        ensure!(
+            xml.len() <= SIZE_LIMIT,
+            "unpacked, it is larger than the limit of 64 MiB; split it"
+        );
+        read(&xml, &mut text).context(DAMAGED)?;
+    }
+    Ok(text.trim_end().into())
+}
+
+fn read(xml: &str, text: &mut String) -> Result<()> {
+    let mut reader = Reader::from_str(xml);
+    reader.config_mut().expand_empty_elements = true;
+    let (mut is_raised, mut is_hidden) = (false, false);
+    loop {
+        match reader.read_event()? {
+            Event::Start(tag) => match tag.local_name().into_inner() {
+                name if UNSEEN.contains(&name) => _ = reader.read_to_end(tag.name())?,
+                "r" => (is_raised, is_hidden) = (false, false),
+                "vertAlign" => is_raised = tag.contains("superscript"),
+                "vanish" => is_hidden = !tag.contains("\"0\"") && !tag.contains("\"false\""),
+                "t" if !is_hidden => {
+                    let span = reader.read_to_end(tag.name())?;
+                    let piece = unescape(&xml[span.start as usize..span.end as usize])?;
+                    text.extend(piece.chars().map(|c| if is_raised { raised(c) } else { c }));
+                }
+                "tab" => text.push('\t'),
+                "br" | "cr" => text.push('\n'),
+                "noBreakHyphen" => text.push('-'),
+                _ => {}
+            },
+            Event::End(tag) if tag.local_name().into_inner() == "p" => text.push('\n'),
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+    }
+}

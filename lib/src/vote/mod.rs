@@ -1,0 +1,6 @@
+//! `vote`: each group of ballots as one verdict. A tie is never HOLD.
+
+mod cli;
+mod count;
+
+pub use cli::{Args, run};

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Who claimed what? Writes one record for each claim in some documents, with its quote checked.
+#
+# usage: claims.sh DOCUMENTS --model NAME [FLAGS FOR ASK]
+set -euo pipefail
+here=$(dirname "$0")
+
+"$here/extract.sh" claims "$here/prompts/claims" "$@"

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Writes one record for each entry, exit or risk rule in some documents, with its quote checked.
+#
+# usage: strategies.sh DOCUMENTS --model NAME [FLAGS FOR ASK]
+set -euo pipefail
+here=$(dirname "$0")
+
+"$here/extract.sh" rules "$here/prompts/strategies" "$@"
