@@ -12,6 +12,7 @@ if [[ ! -f $work/model.gguf ]]; then
 fi
 
 port=${PORT:-18473}
+: > $work/server.log
 llama-server --model $work/model.gguf --host 127.0.0.1 --port "$port" --seed 1 > $work/server.log 2>&1 &
 server=$!
 trap 'kill $server' EXIT

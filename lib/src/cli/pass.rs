@@ -88,9 +88,8 @@ struct Choice(Vec<(Field, Condition)>);
 
 impl Choice {
     fn new(conditions: &[Condition], flag: &str, fields: &mut Fields) -> Self {
-        let declare = |condition: &Condition| {
-            (fields.choosing(&condition.path, flag), condition.clone())
-        };
+        let declare =
+            |condition: &Condition| (fields.choosing(&condition.path, flag), condition.clone());
         Self(conditions.iter().map(declare).collect())
     }
 
@@ -289,7 +288,12 @@ impl Run {
         threads.iter().for_each(|(_, scanner)| account.seen.merge(&scanner.seen));
         if account.read > 0 {
             let is_idle = account.passed > 0 && account.passed + account.dropped == account.read;
- if is_idle { &fields.unused() } else { fields }.check(&account.seen).map_err(|error| self.with_notes(error))?;
+            let checked = if is_idle {
+                fields.unused().check(&account.seen)
+            } else {
+                fields.check(&account.seen)
+            };
+            checked.map_err(|error| self.with_notes(error))?;
         }
         Ok((threads.into_iter().map(|(state, _)| state).collect(), account))
     }

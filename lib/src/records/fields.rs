@@ -96,13 +96,20 @@ impl Fields {
     /// Declares a field of `--where` or `--when`.
     pub fn choosing(&mut self, path: &FieldPath, flag: &str) -> Field {
         let field = self.add(path);
-        self.needs.push(Need { any_of: vec![field], way_out: format!("check {flag}"), chooses: true });
+        self.needs.push(Need {
+            any_of: vec![field],
+            way_out: format!("check {flag}"),
+            chooses: true,
+        });
         field
     }
 
     /// These fields, for a run in which `--when` passed every record through.
     pub fn unused(&self) -> Self {
-        Self { needs: self.needs.iter().filter(|need| need.chooses).cloned().collect(), ..self.clone() }
+        Self {
+            needs: self.needs.iter().filter(|need| need.chooses).cloned().collect(),
+            ..self.clone()
+        }
     }
 
     /// Declares the field that the flag `--name` names, which is then needed, or else `name`.
@@ -115,7 +122,11 @@ impl Fields {
 
     /// Asks that some record has one of these fields.
     pub fn need(&mut self, any_of: &[Field], way_out: &str) {
-        self.needs.push(Need { any_of: any_of.to_vec(), way_out: way_out.to_owned(), chooses: false });
+        self.needs.push(Need {
+            any_of: any_of.to_vec(),
+            way_out: way_out.to_owned(),
+            chooses: false,
+        });
     }
 
     pub fn steps(&self, field: Field) -> &[String] {
