@@ -25,16 +25,23 @@ def polars_counts(rows: pl.LazyFrame) -> None:
     rows.group_by(GROUPS).agg(n=pl.len(), hits=hits).sink_ndjson(OUT)
 
 
+RESOLVED = """
+    WITH prices AS (FROM 'prices.csv')
+    SELECT calls.*, later.close / earlier.close - 1 AS "return"
+    FROM 'calls.ndjson' calls
+    ASOF JOIN prices earlier ON calls.asset = earlier.asset AND calls.date >= earlier.date
+    ASOF JOIN prices later ON calls.asset = later.asset AND calls.date + 30 >= later.date
+"""
+
+
 def duckdb_resolve() -> None:
-    duckdb.sql(f"""
-        COPY (
-            WITH prices AS (FROM 'prices.csv')
-            SELECT calls.*, later.close / earlier.close - 1 AS "return"
-            FROM 'calls.ndjson' calls
-            ASOF JOIN prices earlier ON calls.asset = earlier.asset AND calls.date >= earlier.date
-            ASOF JOIN prices later ON calls.asset = later.asset AND calls.date + 30 >= later.date
-        ) TO '{OUT}' (FORMAT json)
-    """)
+    duckdb.sql(f"COPY ({RESOLVED}) TO '{OUT}' (FORMAT json)")
+
+
+def duckdb_resolve_counts() -> None:
+    hits = """count_if(IF(verdict = 'BUY', "return" > 0, "return" < 0))::BIGINT"""
+    query = f"SELECT model, verdict, count(*) AS n, {hits} AS hits FROM ({RESOLVED}) GROUP BY ALL"
+    duckdb.sql(f"COPY ({query}) TO '{OUT}' (FORMAT json)")
 
 
 def polars_resolve() -> None:

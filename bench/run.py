@@ -52,6 +52,12 @@ JOBS = {
         {"DuckDB": peers.duckdb_resolve, "Polars": peers.polars_resolve},
         'SELECT count(*), round(avg("return"), 6) FROM out',
     ),
+    "resolve-score": Job(
+        "probity resolve --prices prices.csv --horizon 30d --flat-band 30d=0 calls.ndjson"
+        " | probity score --by model",
+        {"DuckDB": peers.duckdb_resolve_counts},
+        COUNTS.replace("(model, verdict)", "(model, verdict) AND verdict IN ('BUY', 'SELL')"),
+    ),
     "parse-verdict": Job(
         "probity parse-verdict answers.ndjson", {"json_repair": peers.repair_answers}, CALLS
     ),

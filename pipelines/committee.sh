@@ -19,7 +19,7 @@ trap 'rm -rf "$work"' EXIT
 
 probity export -q --where ground.grounded=true --where "assets=$asset" --to ndjson \
   --columns id,author,date,stance,claim,quote "$claims" |
-  probity normalize -q --rename id=document,date=written --fields claim > "$work/claims"
+  probity normalize -q --rename id=document,date=written,quote=words --fields claim > "$work/claims"
 [[ -s $work/claims ]] || { echo "committee.sh: no grounded claim is about $asset" >&2; exit 2; }
 meeting=(--set "asset=$asset" --set "date=${now%T*}" --set "recorded_at=$now")
 
@@ -30,10 +30,14 @@ probity vote --by asset --require counter_evidence,risks,invalidation,evidence -
   probity normalize -q --set seat=committee > "$work/verdict"
 cat "$work/ballots" "$work/verdict" >> "$snapshots"
 probity export -q --columns seat,verdict,confidence,vote.consensus "$work/ballots" "$work/verdict" >&2
+if grep -q '"vote":{"status":"degraded"' "$work/verdict"; then
+  echo "committee.sh: no seat answered, so there is no briefing" >&2
+  exit 1
+fi
 
 # The briefing may quote only what the committee saw. A point's ground.doc_id numbers the claim.
-probity export -q --to ndjson --columns quote "$work/claims" |
-  awk '{ sub(/^\{"quote"/, "{\"id\":\"claim " NR "\",\"text\""); print }' > "$work/quotes"
+probity export -q --to ndjson --columns words "$work/claims" |
+  awk '{ sub(/^\{"words"/, "{\"id\":\"claim " NR "\",\"text\""); print }' > "$work/quotes"
 probity normalize -q --fields claim "${meeting[@]}" "$work/claims" "$work/ballots" "$work/verdict" |
   probity ask --by asset --prompt "$prompts/briefing.md" "$@" |
   probity parse-verdict --schema "$prompts/briefing.json" --each points |

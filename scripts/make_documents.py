@@ -30,9 +30,12 @@ def main(folder: Path, font: str) -> None:
     for line in ("年度报告（合成样本）", "公司全年营业收入同比增长12.5%。"):
         report.setFont("STSong-Light", 14)
         report.drawString(72, 720, line)
+        report.drawString(72, 600, "We expect growth of 10-")
+        report.drawString(72, 584, "15% in all regions")
         report.showPage()
     scan = picture((900, 120), font, {30: "管理层预计下半年毛利率将会回升。"})
     report.drawImage(ImageReader(scan), 72, 680, 300, 40)
+    report.drawString(72, 40, "Scanned with a phone")
     report.save()
 
     chat = {

@@ -19,6 +19,9 @@ fn page_of(file: &str, quote: &str) -> serde_json::Value {
 fn a_chinese_pdf_gives_the_page_of_a_text_layer_and_of_a_scan() {
     assert_eq!(page_of("report.pdf", "全年营业收入同比增长12.5%"), 2);
     assert_eq!(page_of("report.pdf", "管理层预计下半年毛利率将会回升"), 3);
+    assert!(
+        Scratch::new().output("probity ingest testdata/files/report.pdf").contains(r"10-\n15%")
+    );
 }
 
 #[test]

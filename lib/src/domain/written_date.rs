@@ -63,6 +63,16 @@ enum Part {
 impl<'a> WrittenDate<'a> {
     /// `None` unless the whole text is a real date, with or without a time.
     pub fn parse(text: &'a str) -> Option<Self> {
+        // By far the commonest spelling.
+        if let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text.as_bytes()
+            && [y1, y2, y3, y4, m1, m2, d1, d2].iter().all(u8::is_ascii_digit)
+        {
+            let number = |digits: &[u8]| {
+                digits.iter().fold(0, |number, digit| 10 * number + u32::from(digit - b'0'))
+            };
+            let day = Day::new(number(&[y1, y2, y3, y4]), number(&[m1, m2]), number(&[d1, d2]))?;
+            return Some(Self { readings: [Some(day); 3], time: None });
+        }
         let mut rest = Cursor(text);
         if rest.name_among(&WEEKDAYS).is_some() {
             rest.separator();

@@ -102,9 +102,14 @@ pub fn run(args: Args) -> Result<Status> {
                 }
                 _ => {
                     let (id, event) = Event::read(record)?;
+                    let approval =
+                        ledger.approvals.get(&id).context("no order with this id was approved")?;
+                    let is_whole = record.get("quantity").is_none_or(|quantity| {
+                        order::decimal(&quantity.shown()).as_ref() == Some(&approval.quantity)
+                    });
                     ensure!(
-                        ledger.approvals.contains_key(&id),
-                        "no order with this id was approved"
+                        is_whole,
+                        "its quantity is not the order's, and part of an order cannot be recorded"
                     );
                     Ok(Entry::Event { id, event })
                 }

@@ -12,6 +12,9 @@ use crate::{
 /// No amount comes near so many digits, and `1e999999999` would take gigabytes to compare.
 const MOST_DIGITS: usize = 64;
 
+/// What brokers take in place of, or on top of, the checked fields.
+const UNCHECKED: [&str; 5] = ["qty", "notional", "limit_price", "margin", "leverage"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
@@ -79,6 +82,11 @@ impl Order {
             !record.0.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}']),
             "it holds a line break"
         );
+        if let Some((key, _)) =
+            record.members().find(|(key, _)| UNCHECKED.contains(&&*key.to_lowercase()))
+        {
+            bail!("its `{key}` would not be checked");
+        }
         let positive = |field: &str| {
             let number = record.get(field).and_then(|value| decimal(value.0));
             number

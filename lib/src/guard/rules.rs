@@ -46,9 +46,12 @@ impl Limits {
             approvals.values().filter(|approval| now.duration_since(approval.at) < MINUTE).count();
         ensure!(recent < self.per_minute, "rate: {recent} orders were approved in the last minute");
 
-        // A fill is in the snapshot only if that was taken after it.
+        // A fill is in the snapshot only if that was taken after it, also by a clock that runs fast.
+        let skew = if age.is_negative() { MINUTE } else { SignedDuration::ZERO };
         let is_open = |approval: &&Approval| {
-            approval.outcome.is_none_or(|(event, at)| event == Event::Filled && account.as_of <= at)
+            approval.outcome.is_none_or(|(event, at)| {
+                event == Event::Filled && at.duration_until(account.as_of) <= skew
+            })
         };
         let of_side = |side| approvals.values().filter(move |approval| approval.side == side);
         if order.side == Side::Buy {

@@ -47,6 +47,11 @@ fn read(xml: &str, text: &mut String) -> Result<()> {
                 "tab" => text.push('\t'),
                 "br" | "cr" => text.push('\n'),
                 "noBreakHyphen" => text.push('-'),
+                // The parts of an equation, whose digits would run together.
+                "den" => text.push('/'),
+                "sup" => text.push('^'),
+                // A character of a symbol font, which has no meaning outside it.
+                "sym" => text.push(char::REPLACEMENT_CHARACTER),
                 _ => {}
             },
             Event::End(tag) if tag.local_name().into_inner() == "p" => text.push('\n'),

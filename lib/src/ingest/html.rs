@@ -5,8 +5,11 @@ use scraper::{Html, Node, node::Element};
 
 use crate::text::characters::raised;
 
-const UNSEEN: [&str; 8] =
-    ["head", "script", "style", "template", "noscript", "iframe", "svg", "select"];
+/// Struck text is left out too, since plain text could not show that it no longer holds.
+const UNSEEN: [&str; 11] = [
+    "head", "script", "style", "template", "noscript", "iframe", "svg", "select", "del", "s",
+    "strike",
+];
 #[rustfmt::skip]
 const BLOCKS: [&str; 28] = [
     "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "table", "blockquote", "pre", "hr", "section",
@@ -23,7 +26,7 @@ fn is_unseen(element: &Element) -> bool {
 }
 
 /// What parts two pieces of text, the weakest first.
-const GAPS: [&str; 5] = ["", " ", "\t", "\n", "\n\n"];
+const GAPS: [&str; 4] = ["", " ", "\n", "\n\n"];
 
 pub fn text(html: &str) -> String {
     let (mut text, mut gap) = (String::new(), 0);
@@ -41,9 +44,20 @@ pub fn text(html: &str) -> String {
                 let name = element.name();
                 verbatim += step * i32::from(name == "pre");
                 above += step * i32::from(name == "sup");
-                let parts =
-                    [matches!(name, "td" | "th"), LINES.contains(&name), BLOCKS.contains(&name)];
-                gap = gap.max(parts.iter().position(|&parts| parts).map_or(0, |kind| kind + 2));
+                gap = gap.max(if BLOCKS.contains(&name) {
+                    3
+                } else {
+                    2 * usize::from(LINES.contains(&name))
+                });
+                // Each cell but the first of its row gets a tab, or an empty one would shift the rest.
+                if step > 0
+                    && matches!(name, "td" | "th")
+                    && node.prev_siblings().any(|cell| cell.value().is_element())
+                {
+                    text += if gap > 1 && !text.is_empty() { GAPS[gap] } else { "" };
+                    text.push('\t');
+                    gap = 0;
+                }
             }
             Node::Text(piece) if step > 0 => {
                 for c in piece.chars() {
@@ -51,7 +65,7 @@ pub fn text(html: &str) -> String {
                         gap = gap.max(1);
                         continue;
                     }
-                    text += if text.is_empty() { "" } else { GAPS[gap] };
+                    text += if text.is_empty() || text.ends_with('\t') { "" } else { GAPS[gap] };
                     text.push(if above > 0 { raised(c) } else { c });
                     gap = 0;
                 }

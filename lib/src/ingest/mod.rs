@@ -5,6 +5,7 @@ mod document;
 mod docx;
 mod feed;
 mod html;
+mod pdf_layout;
 mod plan;
 mod programs;
 mod repeats;

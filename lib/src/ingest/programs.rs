@@ -2,17 +2,21 @@
 
 use std::{
     fmt,
-    io::{self, ErrorKind, Read},
+    fs::File,
+    io::{self, ErrorKind, Read, Seek},
     ops::Range,
     path::Path,
     process::{Command, Stdio},
     sync::{Arc, OnceLock},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use image::ImageReader;
+use image::{DynamicImage, ImageDecoder, ImageReader, metadata::Orientation};
 use tempfile::{NamedTempFile, TempDir};
+use wait_timeout::ChildExt;
 
+use super::pdf_layout;
 use crate::{
     io::source::Source,
     records::SIZE_LIMIT,
@@ -25,6 +29,13 @@ const SLICE: u32 = 4000;
 const OVERLAP: u32 = 200;
 /// The long side of a scanned page: A4 at 300 dots an inch.
 const PAGE_PIXELS: &str = "3500";
+
+const POPPLER: &str = "poppler-utils and poppler-data";
+/// A page with a large picture and no more text than this is a scan, stamped by its scanner.
+const LONGEST_STAMP: usize = 100;
+const NARROWEST_SCAN: u32 = 500;
+/// For one run of a program, which a damaged file can send into a loop.
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// A program or language that must be installed. The file itself may be sound.
 #[derive(Clone, Debug)]
@@ -40,23 +51,36 @@ impl std::error::Error for Lacking {}
 
 fn output(command: &mut Command, package: &str) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
+    let (mut out, mut err) = (tempfile::tempfile()?, tempfile::tempfile()?);
     // Documents are already read side by side.
-    let done = match command.env("OMP_THREAD_LIMIT", "1").stdin(Stdio::null()).output() {
+    command
+        .env("OMP_THREAD_LIMIT", "1")
+        .stdin(Stdio::null())
+        .stdout(out.try_clone()?)
+        .stderr(err.try_clone()?);
+    let mut child = match command.spawn() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             bail!(Lacking(format!("{name} ({package})")))
         }
-        done => done.with_context(|| format!("cannot run {name}"))?,
+        child => child.with_context(|| format!("cannot run {name}"))?,
+    };
+    let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
+        child.kill().and_then(|()| child.wait())?;
+        bail!("{name} took more than {} minutes", TIME_LIMIT.as_secs() / 60);
+    };
+    let read = |file: &mut File| {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= SIZE_LIMIT, "its text is larger than the limit of 64 MiB; split it");
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     };
     ensure!(
-        done.status.success(),
+        status.success(),
         "{name} cannot read it: {}",
-        String::from_utf8_lossy(&done.stderr).lines().last().unwrap_or_default()
+        read(&mut err)?.lines().last().unwrap_or_default()
     );
-    ensure!(
-        done.stdout.len() <= SIZE_LIMIT,
-        "its text is larger than the limit of 64 MiB; split it"
-    );
-    Ok(String::from_utf8_lossy(&done.stdout).into())
+    read(&mut out)
 }
 
 /// The source as a file with a harmless name, also when it is a pipe or compressed.
@@ -65,6 +89,20 @@ fn as_file(source: &Arc<Source>) -> Result<NamedTempFile> {
     let size = io::copy(&mut source.open()?.take(SIZE_LIMIT as u64 + 1), &mut file)?;
     ensure!(size <= SIZE_LIMIT as u64, "the document is larger than the limit of 64 MiB; split it");
     Ok(file)
+}
+
+/// The pages that hold a picture large enough to be a scan.
+fn pictured_pages(pdf: &Path) -> Result<Vec<u32>> {
+    let large = |line: &str| {
+        let [page, _, _, width, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        (width.parse::<u32>().ok()? >= NARROWEST_SCAN).then(|| page.parse().ok())?
+    };
+    Ok(output(Command::new("pdfimages").arg("-list").arg(pdf), POPPLER)?
+        .lines()
+        .filter_map(large)
+        .collect())
 }
 
 pub struct Ocr {
@@ -135,15 +173,22 @@ impl Ocr {
 
     pub fn image(&self, source: &Arc<Source>) -> Result<String> {
         let file = as_file(source)?;
-        let open = || ImageReader::open(file.path())?.with_guessed_format();
         // Tesseract takes a file that is no image for a list of other files to read.
-        let (width, height) =
-            open()?.into_dimensions().context("it is no PNG, JPEG, WebP or TIFF image")?;
-        if height <= SLICE.max(2 * width) {
+        let decoder = ImageReader::open(file.path())?.with_guessed_format()?.into_decoder();
+        let mut decoder = decoder.context("it is no PNG, JPEG, WebP or TIFF image")?;
+        let ((width, height), orientation) = (decoder.dimensions(), decoder.orientation()?);
+        ensure!(
+            decoder.total_bytes() <= 1 << 30,
+            "unpacked, the image is larger than 1 GiB; split it"
+        );
+        if height <= SLICE.max(2 * width) && orientation == Orientation::NoTransforms {
             return self.read(file.path(), 0..u32::MAX);
         }
         self.languages()?;
-        let (whole, folder, mut slices) = (open()?.decode()?, TempDir::new()?, Vec::new());
+        let (mut whole, folder, mut slices) =
+            (DynamicImage::from_decoder(decoder)?, TempDir::new()?, Vec::new());
+        whole.apply_orientation(orientation);
+        let (width, height) = (whole.width(), whole.height());
         for start in (0..height).step_by(SLICE as usize) {
             let (top, path) = (start.saturating_sub(OVERLAP), folder.path().join("slice.png"));
             whole.crop_imm(0, top, width, start + SLICE + OVERLAP - top).save(&path)?;
@@ -155,13 +200,21 @@ impl Ocr {
     /// The pages, parted by form feeds, and why some could not be read.
     pub fn pdf(&self, source: &Arc<Source>) -> Result<(String, Option<String>)> {
         let (file, folder) = (as_file(source)?, TempDir::new()?);
-        let text = output(
-            Command::new("pdftotext").args(["-enc", "UTF-8"]).arg(file.path()).arg("-"),
-            "poppler-utils",
+        let layout = output(
+            Command::new("pdftotext")
+                .args(["-enc", "UTF-8", "-bbox-layout"])
+                .arg(file.path())
+                .arg("-"),
+            POPPLER,
         )?;
-        let mut pages: Vec<String> = text.split_terminator('\u{c}').map(String::from).collect();
-        let (mut unread, mut cause) = (Vec::new(), None);
-        for (page, number) in pages.iter_mut().zip(1..).filter(|(page, _)| page.trim().is_empty()) {
+        let (mut pages, mut unread, mut cause) = (pdf_layout::pages(&layout)?, Vec::new(), None);
+        let is_slight = |page: &String| page.chars().nth(LONGEST_STAMP).is_none();
+        let pictured =
+            if pages.iter().any(is_slight) { pictured_pages(file.path())? } else { Vec::new() };
+        let is_scan = |(page, number): &(&mut String, u32)| {
+            page.trim().is_empty() || is_slight(page) && pictured.contains(number)
+        };
+        for (page, number) in pages.iter_mut().zip(1..).filter(is_scan) {
             let (number, stem) = (u32::to_string(&number), folder.path().join("page"));
             let scan = || {
                 self.languages()?;
@@ -175,14 +228,12 @@ impl Ocr {
                     "-l",
                     &number,
                 ];
-                output(
-                    Command::new("pdftoppm").args(flags).arg(file.path()).arg(&stem),
-                    "poppler-utils",
-                )?;
+                output(Command::new("pdftoppm").args(flags).arg(file.path()).arg(&stem), POPPLER)?;
                 self.read(&stem.with_extension("pgm"), 0..u32::MAX)
             };
             match scan() {
-                Ok(text) => *page = text,
+                Ok(text) if text.len() > page.trim().len() => *page = text,
+                Ok(_) => {}
                 Err(error) => {
                     unread.push(number);
                     cause = Some(error);

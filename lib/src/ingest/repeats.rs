@@ -26,6 +26,10 @@ const TRACKING: [&str; 12] = [
     "fbclid", "gclid", "dclid", "msclkid", "yclid", "igshid", "mc_cid", "mc_eid", "spm", "ref_src", "share_source", "share_medium",
 ];
 const REPOST_MARKS: [&str; 6] = ["rt", "fw", "fwd", "via", "repost", "转"];
+#[rustfmt::skip]
+const CORRECTIONS: [&str; 14] = [
+ "wrong", "false", "fake", "correction", "corrected", "retracted", "update", "updated", "rumor", "rumour", "假", "谣", "更", "误",
+];
 /// The most tokens that a repost adds at one end, and the fewest folded bytes that it keeps.
 const LONGEST_ADDITION: usize = 24;
 const SHORTEST_CORE: usize = 40;
@@ -71,7 +75,10 @@ fn cores(tokens: &Tokens<'_>) -> Vec<Range<usize>> {
     let is_harmless = |&at: &usize| {
         let is_number = tokens.kind(at) == Some(Kind::Number) && tokens.gap(at) != Gap::Glued
             || tokens.kind(at) != Some(Kind::Number) && At(tokens, at).is_numeral();
-        !is_number && !At(tokens, at).denies() && !WORDING.denials.contains(tokens.word(at))
+        !is_number
+            && !At(tokens, at).denies()
+            && !WORDING.denials.contains(tokens.word(at))
+            && !CORRECTIONS.contains(&tokens.word(at))
     };
     let is_set_off = |&at: &usize| {
         let gap = || {
@@ -84,12 +91,21 @@ fn cores(tokens: &Tokens<'_>) -> Vec<Range<usize>> {
             || tokens.list[at].opens_line
             || gap().contains(['】', ']', '/'])
     };
+    // Anything else at the end may be an afterthought.
+    let is_credit = |&at: &usize| {
+        REPOST_MARKS.contains(&tokens.word(at)) || tokens.word(at).starts_with("http")
+    };
     let starts = (0..most)
         .take_while(is_harmless)
         .map(|at| at + 1)
         .filter(is_set_off)
         .map(|start| start..all);
-    let ends = (all - most..all).rev().take_while(is_harmless).filter(is_set_off).map(|end| 0..end);
+    let ends = (all - most..all)
+        .rev()
+        .take_while(is_harmless)
+        .filter(is_set_off)
+        .filter(is_credit)
+        .map(|end| 0..end);
     starts.chain(ends).filter(|core| tokens.text(core.clone()).len() >= SHORTEST_CORE).collect()
 }
 
@@ -125,13 +141,19 @@ impl Repeats {
         {
             return true;
         }
-        let text = field("text").unwrap_or_default();
+        let mut text = field("text").unwrap_or_default();
+        // Entries share teasers such as "Read more".
+        if text.len() < SHORTEST_CORE {
+            text.extend(field("title"));
+        }
+        // A document's id is only its path, under which another text may stand later or elsewhere.
+        let is_document = Json(record).get("ingest").is_some_and(|book| book.get("hash").is_some());
         let tokens = Tokens::of(&text);
         let whole = (tokens.len() > 0).then(|| wording(&tokens, 0..tokens.len()));
         let parts = cores(&tokens);
         let cores: Vec<_> = parts.iter().map(|core| wording(&tokens, core.clone())).collect();
         let own = [
-            field("id").map(|id| print("id", &id)),
+            field("id").filter(|_| !is_document).map(|id| print("id", &id)),
             field("url").map(|url| print("url", &without_tracking(&url))),
             whole.as_ref().map(|whole| print("text", whole)),
         ];

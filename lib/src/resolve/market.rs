@@ -17,35 +17,48 @@ pub struct Close {
     pub price: f64,
 }
 
+/// How far from its guess a day is sought first. Weekends and holidays put it off by a few places.
+const NEAR: usize = 4;
+
 /// One asset's closes.
 #[derive(Debug, Default)]
 pub struct Series {
-    /// Rising. Apart from the prices, so that a search touches few cache lines.
-    days: Vec<Day>,
-    prices: Vec<f64>,
+    /// Rising.
+    closes: Vec<Close>,
+    /// The first day, and the closes for each day from it to the last.
+    pace: (i32, f64),
 }
 
 impl FromIterator<Close> for Series {
     /// The closes must come in rising order of day.
     fn from_iter<I: IntoIterator<Item = Close>>(closes: I) -> Self {
-        let (days, prices) = closes.into_iter().map(|close| (close.day, close.price)).unzip();
-        Self { days, prices }
+        let closes = Vec::from_iter(closes);
+        let pace = |(first, last): (&Close, &Close)| {
+            (first.day.0, closes.len() as f64 / f64::from(last.day - first.day + 1))
+        };
+        Self { pace: closes.first().zip(closes.last()).map(pace).unwrap_or_default(), closes }
     }
 }
 
 impl Series {
-    fn at(&self, index: usize) -> Option<Close> {
-        Some(Close { day: *self.days.get(index)?, price: self.prices[index] })
-    }
-
     /// The last close on or before the day, and the first after it.
+    ///
+    /// Closes are spread evenly, so a guess saves most of a binary search's cache misses.
     pub fn around(&self, day: Day) -> (Option<Close>, Option<Close>) {
-        let after = self.days.partition_point(|&priced| priced <= day);
-        (after.checked_sub(1).and_then(|index| self.at(index)), self.at(after))
+        let guess =
+            ((f64::from(day.0 - self.pace.0) * self.pace.1) as usize).min(self.closes.len());
+        let count = |closes: &[Close]| closes.partition_point(|close| close.day <= day);
+        let start = guess.saturating_sub(NEAR);
+        let near = &self.closes[start..self.closes.len().min(guess + NEAR)];
+        let after = match count(near) {
+            inside if 0 < inside && inside < near.len() => start + inside,
+            _ => count(&self.closes),
+        };
+        (after.checked_sub(1).map(|index| self.closes[index]), self.closes.get(after).copied())
     }
 
     pub fn newest(&self) -> Option<Day> {
-        self.days.last().copied()
+        self.closes.last().map(|close| close.day)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
         scan::{Record, Scanner},
     },
     scoring::coding::{FAILURES, spelling},
-    text::phrase::breakdown,
+    text::phrase::{breakdown, counted},
 };
 
 const HELP: &str = "\
@@ -71,11 +71,18 @@ pub fn run(args: Args) -> Result<Status> {
 
     let required: Vec<_> = args.require.iter().map(FieldPath::to_string).collect();
     let (mut scanner, mut tally, mut out) = (Scanner::new(&fields), [0; 4], String::new());
+    let mut repeated = 0;
     for records in groups.iter() {
         let read = |(line, number)| {
             reader.read(&scanner.record(line, 0).map_err(|cause| anyhow!(cause))?, number)
         };
         let ballots = records.iter().copied().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
+        let voters: foldhash::HashSet<_> = ballots
+            .iter()
+            .zip(&records)
+            .map(|(ballot, record)| (ballot.voter.get(), Json(record).get("run").map(|run| run.0)))
+            .collect();
+        repeated += (ballots.len() - voters.len()) as u64;
         let outcome = count(&ballots, &required, !args.warn.is_empty());
         tally[if outcome.vote.status == VoteStatus::Degraded {
             3
@@ -86,6 +93,12 @@ pub fn run(args: Args) -> Result<Status> {
         let members: Vec<_> = Json(&shared).members().chain(Json(&own).members()).collect();
         out += &json::object(members.iter().map(|(name, value)| (&**name, value.0)));
         out.push('\n');
+    }
+    if repeated > 0 {
+        run.warn(&format!(
+            "{} from a seat and run that had voted already; check --by",
+            counted(repeated, "ballot")
+        ));
     }
     writer.put(out.as_bytes())?;
     writer.commit(run.options.threads)?;
