@@ -208,9 +208,15 @@ impl Ocr {
             POPPLER,
         )?;
         let (mut pages, mut unread, mut cause) = (pdf_layout::pages(&layout)?, Vec::new(), None);
-        let is_slight = |page: &String| page.chars().nth(LONGEST_STAMP).is_none();
-        let pictured =
-            if pages.iter().any(is_slight) { pictured_pages(file.path())? } else { Vec::new() };
+        let is_slight =
+            |page: &String| !page.trim().is_empty() && page.chars().nth(LONGEST_STAMP).is_none();
+        // Without a list of pictures, a slight page is taken at its word.
+        let pictured = pages
+            .iter()
+            .any(is_slight)
+            .then(|| pictured_pages(file.path()).ok())
+            .flatten()
+            .unwrap_or_default();
         let is_scan = |(page, number): &(&mut String, u32)| {
             page.trim().is_empty() || is_slight(page) && pictured.contains(number)
         };

@@ -168,7 +168,7 @@ impl Layout {
                     atoms.take_while(|&atom| self.atoms[atom as usize].period <= period).collect();
                 ensure!(
                     self.rows(&sum) == cell.n,
-                    "a margin is not the sum of its cells; pass the whole table, and filter it afterwards"
+                    "a margin is not the sum of its cells; pass the whole table, with each value spelled one way, and filter it afterwards"
                 );
                 sums.push(sum);
             }

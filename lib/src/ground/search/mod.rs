@@ -249,7 +249,12 @@ impl<'a> Search<'a> {
     fn walked(&mut self) -> Option<Hit> {
         let (quote, mut best) = (self.quote, None::<Hit>);
         let (length, drift) = (quote.folded().len(), DRIFT + quote.folded().len() / 4);
-        for candidate in self.candidates.clone().iter().take(1 + (1 << 16) / length) {
+        // Layout may break a long quote into many short runs, of which none has much support.
+        let is_worth_a_walk =
+            |candidate: &&Candidate| candidate.support >= LEAST_SUPPORT || length > 2 * SLACK;
+        for candidate in
+            self.candidates.clone().iter().filter(is_worth_a_walk).take(1 + (1 << 16) / length)
+        {
             // Subtitle cues can take more room than the words between them.
             let wide = SLACK + drift + 2 * length;
             let near =
