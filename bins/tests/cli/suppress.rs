@@ -151,3 +151,25 @@ fn a_perfect_group_with_small_verdicts_shows_no_base_figure() {
             && group.iter().all(|row| row["base_rate"].is_null())
     );
 }
+
+#[test]
+fn a_perfect_cell_that_whole_numbers_pin_gives_no_cover() {
+    // With m2's HOLD shown too, m0's last 58 SELL calls could only all be hits, which would give
+    // away the difference between its first 7 BUY calls and one SELL call.
+    let (scratch, series) = (Scratch::new(), Scratch::new().records("cat testdata/series.ndjson"));
+    scratch.write("log.ndjson", "");
+    for release in 0..3 {
+        let arrived = series.iter().filter(|row| row["release"].as_u64().unwrap() <= release);
+        let rows: Vec<_> = arrived
+            .flat_map(|row| vec![row.clone(); row["times"].as_u64().unwrap() as usize])
+            .collect();
+        scratch
+            .write_records("in.ndjson", &rows)
+            .output("pipelines/publish.sh in.ndjson log.ndjson site --by m");
+    }
+    let shown = scratch.records("probity export log.ndjson --to ndjson --where suppress.release=3 --where suppress.status=partial --columns m,verdict");
+    assert!(
+        shown.contains(&json!({"m": "m0", "verdict": "SELL"}))
+            && !shown.contains(&json!({"m": "m2", "verdict": "HOLD"}))
+    );
+}

@@ -53,6 +53,7 @@ pub fn protect(system: &System<'_>, proofs: &[Proof], mut shown: Vec<bool>) -> V
         system,
         windows: Windows::new(system.layout),
         demands,
+        has_bounds: proofs.contains(&Proof::Bounds),
         witnesses: vec![[None, None]; unknowns.len()],
         shown: shown.clone(),
     };
@@ -72,6 +73,7 @@ struct Plan<'a> {
     system: &'a System<'a>,
     windows: Windows<'a>,
     demands: Vec<(Proof, u32)>,
+    has_bounds: bool,
     /// By atom and proof.
     witnesses: Vec<[Option<Rc<Witness>>; 2]>,
     shown: Vec<bool>,
@@ -79,29 +81,35 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     fn meet_demands(&mut self, may_hide: bool) -> bool {
-        for index in 0..self.demands.len() {
+        (0..self.demands.len()).all(|index| {
             let (proof, target) = self.demands[index];
-            if self.witnesses[target as usize][proof as usize].is_some() {
-                continue;
-            }
-            let Some(witness) = self.find(proof, target, may_hide).map(Rc::new) else {
-                return false;
-            };
-            witness.disturbs.iter().for_each(|&cell| self.shown[cell] = false);
-            for &(atom, _) in witness
-                .moves
-                .iter()
-                .filter(|(atom, _)| self.system.unknowns[*atom as usize].is_secret)
-            {
-                for proof in [Proof::Size, Proof::Bounds] {
-                    let slot = &mut self.witnesses[atom as usize][proof as usize];
-                    if slot.is_none() && self.system.serves(&witness, proof, atom) {
-                        *slot = Some(Rc::clone(&witness));
-                    }
+            let Some(witness) = self.prove(proof, target, may_hide) else { return false };
+            // A large atom that whole numbers and bounds pin is known, and so gives no cover.
+            !self.has_bounds
+                || witness
+                    .moves
+                    .iter()
+                    .all(|&(atom, _)| self.prove(Proof::Bounds, atom, may_hide).is_some())
+        })
+    }
+
+    /// A witness that is known already, or else a new one, which then serves whom it can.
+    fn prove(&mut self, proof: Proof, target: u32, may_hide: bool) -> Option<Rc<Witness>> {
+        if let Some(known) = &self.witnesses[target as usize][proof as usize] {
+            return Some(Rc::clone(known));
+        }
+        let witness = Rc::new(self.find(proof, target, may_hide)?);
+        witness.disturbs.iter().for_each(|&cell| self.shown[cell] = false);
+        for &(atom, _) in &witness.moves {
+            let size = self.system.unknowns[atom as usize].is_secret.then_some(Proof::Size);
+            for proof in size.into_iter().chain([Proof::Bounds]) {
+                let slot = &mut self.witnesses[atom as usize][proof as usize];
+                if slot.is_none() && self.system.serves(&witness, proof, atom) {
+                    *slot = Some(Rc::clone(&witness));
                 }
             }
         }
-        true
+        Some(witness)
     }
 
     /// Widens the window until a witness spares the margins, or a wider one would be slow.
