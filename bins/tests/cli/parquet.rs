@@ -25,17 +25,17 @@ fn any_records_come_back_as_they_were() {
     }
 }
 
+#[track_caller]
+fn assert_round_trip(records: &[Value]) {
+    let script = "probity export in --to parquet | probity ingest";
+    assert_alike(&Scratch::new().write_records("in", records).records(script), records);
+}
+
 #[test]
 fn a_late_field_or_type_is_kept() {
     let mut records = vec![json!({"n": 1, "o": {"a": null}}); 30_000];
     records.push(json!({"n": 0.5, "o": {"b": [1]}, "late": "x"}));
-    let scratch = Scratch::new();
-    assert_alike(
-        &scratch
-            .write_records("in", &records)
-            .records("probity export in --to parquet | probity ingest"),
-        &records,
-    );
+    assert_round_trip(&records);
 }
 
 #[test]
@@ -44,13 +44,7 @@ fn a_record_of_very_many_fields_is_kept() {
         Value::Object((0..1500).map(|n| (format!("k{n}"), json!(n))).collect()),
         json!({"k1": "x"}),
     ];
-    let scratch = Scratch::new();
-    assert_alike(
-        &scratch
-            .write_records("in", &records)
-            .records("probity export in --to parquet | probity ingest"),
-        &records,
-    );
+    assert_round_trip(&records);
 }
 
 #[test]

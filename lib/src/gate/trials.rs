@@ -92,10 +92,7 @@ impl TrialReader {
         let [lesson, hit, verdict, truth, base_rate, id, time, date, proposed, tool_record] =
             self.fields.map(|field| record.value(field));
         let Some(lesson) = spelling(lesson) else { return Ok(None) };
-        let unscored = self
-            .unscored
-            .iter()
-            .any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
+        let unscored = record.has_status(&self.unscored);
         let hit = match hit.kind() {
             Kind::Null => verdict_hits(verdict, truth),
             _ => hit.0.parse().ok(),

@@ -1,12 +1,12 @@
 //! The text of a Word file, with tracked changes accepted, and its notes at the end.
 
-use std::{fs::File, io::Read};
+use std::fs::File;
 
 use anyhow::{Context, Result, ensure};
 use quick_xml::{Reader, escape::unescape, events::Event};
 use zip::ZipArchive;
 
-use crate::{records::SIZE_LIMIT, text::characters::raised};
+use crate::{io::decode::copy_within_limit, text::characters::raised};
 
 /// Deleted or moved text, a drawing's second copy, and a paragraph's settings, which list tab stops.
 const UNSEEN: [&str; 5] = ["del", "moveFrom", "Fallback", "pPr", "rPrChange"];
@@ -17,13 +17,9 @@ pub fn text(file: File) -> Result<String> {
     ensure!(archive.index_for_name("word/document.xml").is_some(), DAMAGED);
     for name in ["word/document.xml", "word/footnotes.xml", "word/endnotes.xml"] {
         let Some(index) = archive.index_for_name(name) else { continue };
-        let mut xml = String::new();
-        archive.by_index(index)?.take(SIZE_LIMIT as u64 + 1).read_to_string(&mut xml)?;
-        ensure!(
-            xml.len() <= SIZE_LIMIT,
-            "unpacked, it is larger than the limit of 64 MiB; split it"
-        );
-        read(&xml, &mut text).context(DAMAGED)?;
+        let mut xml = Vec::new();
+        copy_within_limit(archive.by_index(index)?, &mut xml, "unpacked, it")?;
+        read(str::from_utf8(&xml)?, &mut text).context(DAMAGED)?;
     }
     Ok(text.trim_end().into())
 }

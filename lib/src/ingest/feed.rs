@@ -2,14 +2,14 @@
 
 use std::{io::Read, sync::Arc};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use feed_rs::{model::Text, parser::Builder};
 use serde::Serialize;
 
 use super::html;
 use crate::{
-    io::source::Source,
-    records::{SIZE_LIMIT, chunk::Chunk, json},
+    io::{decode::copy_within_limit, source::Source},
+    records::{chunk::Chunk, json},
 };
 
 #[derive(Serialize)]
@@ -40,8 +40,7 @@ fn plain(text: &str, media_type: &str) -> Option<String> {
 
 pub fn read(source: &Arc<Source>) -> Result<Chunk> {
     let mut bytes = Vec::new();
-    source.open()?.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= SIZE_LIMIT, "the feed is larger than the limit of 64 MiB; split it");
+    copy_within_limit(source.open()?, &mut bytes, "the feed")?;
     // The parser would make up an id, another each time.
     let parser = Builder::new().id_generator(|_, _, _| String::new()).build();
     let feed = parser

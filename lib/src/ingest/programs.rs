@@ -3,7 +3,7 @@
 use std::{
     fmt,
     fs::File,
-    io::{self, ErrorKind, Read, Seek},
+    io::{ErrorKind, Seek},
     ops::Range,
     path::Path,
     process::{Command, Stdio},
@@ -18,8 +18,7 @@ use wait_timeout::ChildExt;
 
 use super::pdf_layout;
 use crate::{
-    io::source::Source,
-    records::SIZE_LIMIT,
+    io::{decode::copy_within_limit, source::Source},
     text::{lexicon::is_unspaced, phrase::listed},
 };
 
@@ -71,9 +70,8 @@ fn output(command: &mut Command, package: &str) -> Result<String> {
     let read = |file: &mut File| {
         let mut bytes = Vec::new();
         file.rewind()?;
-        file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= SIZE_LIMIT, "its text is larger than the limit of 64 MiB; split it");
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        copy_within_limit(file, &mut bytes, "its text")?;
+        anyhow::Ok(String::from_utf8_lossy(&bytes).into_owned())
     };
     ensure!(
         status.success(),
@@ -86,8 +84,7 @@ fn output(command: &mut Command, package: &str) -> Result<String> {
 /// The source as a file with a harmless name, also when it is a pipe or compressed.
 fn as_file(source: &Arc<Source>) -> Result<NamedTempFile> {
     let mut file = NamedTempFile::new()?;
-    let size = io::copy(&mut source.open()?.take(SIZE_LIMIT as u64 + 1), &mut file)?;
-    ensure!(size <= SIZE_LIMIT as u64, "the document is larger than the limit of 64 MiB; split it");
+    copy_within_limit(source.open()?, &mut file, "the document")?;
     Ok(file)
 }
 

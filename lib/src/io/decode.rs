@@ -35,12 +35,22 @@ pub fn whole_text(
     named: Option<&'static Encoding>,
 ) -> anyhow::Result<String> {
     let mut bytes = Vec::with_capacity(source.size.unwrap_or(0).min(SIZE_LIMIT as u64) as usize);
-    utf8(source.open()?, named).take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(
-        bytes.len() <= SIZE_LIMIT,
-        "the document is larger than the limit of 64 MiB; split it"
-    );
+    copy_within_limit(utf8(source.open()?, named), &mut bytes, "the document")?;
     Ok(checked(&bytes, 1)?.to_owned())
+}
+
+/// Copies all of something that may be no larger than a document. `what` opens the refusal.
+pub fn copy_within_limit(
+    from: impl Read,
+    to: &mut impl io::Write,
+    what: &str,
+) -> anyhow::Result<()> {
+    let size = io::copy(&mut from.take(SIZE_LIMIT as u64 + 1), to)?;
+    anyhow::ensure!(
+        size <= SIZE_LIMIT as u64,
+        "{what} is larger than the limit of 64 MiB; split it"
+    );
+    Ok(())
 }
 
 /// The bytes as text, or an error that gives their line, counted from `first_line`.

@@ -25,6 +25,13 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// Whether any of these fields holds the status beside it.
+    pub fn has_status(&self, statuses: &[(Field, &str)]) -> bool {
+        statuses
+            .iter()
+            .any(|&(field, status)| self.value(field).text().is_some_and(|text| text == status))
+    }
+
     pub(super) fn span(&self, field: Field) -> Option<Range<usize>> {
         Some(self.spans[field.0].clone()).filter(|span| span.end != 0)
     }

@@ -64,9 +64,7 @@ pub fn write(
             json::write(out, &day.map(|day| day.period(period)));
         }
         out.push(b'\t');
-        let excluded = exclusions
-            .iter()
-            .any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
+        let excluded = record.has_status(&exclusions);
         if let Some(score) = record.value(score).number().filter(|_| !excluded) {
             json::write(out, &score.to_bits());
         }

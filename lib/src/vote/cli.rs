@@ -144,10 +144,7 @@ impl BallotReader {
 
     fn read(&self, record: &Record<'_>, number: u64) -> Result<Ballot> {
         let [verdict, confidence, amount, seat, run] = self.own.map(|field| record.value(field));
-        let call_failed = self
-            .failures
-            .iter()
-            .any(|&(field, status)| record.value(field).text().is_some_and(|text| text == status));
+        let call_failed = record.has_status(&self.failures);
         let voter = [seat, run]
             .into_iter()
             .find(|name| !name.is_null())
