@@ -1,6 +1,7 @@
-"""The same jobs done with other tools. Each reads the current folder and writes `peer.out`."""
+"""The filters' jobs done with other tools. Each reads the current folder and writes `OUT`."""
 
 import json
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,48 +11,90 @@ import json_repair
 import polars as pl
 from rapidfuzz import fuzz
 
-OUT = "peer.out"
-GROUPS = ["model", "horizon", "verdict"]
+OUT = "out"
+
+
+def scan(file: str) -> pl.LazyFrame:
+    return getattr(pl, f"scan_{Path(file).suffix[1:]}")(file)
+
+
+def duckdb_copy(query: str, form: str = "json") -> None:
+    duckdb.sql(f"COPY ({query}) TO '{OUT}' (FORMAT {form})")
+
+
+def miller(*arguments: str) -> None:
+    with open(OUT, "w") as out:
+        subprocess.run(["mlr", *arguments], stdout=out, check=True)
 
 
 def duckdb_counts(file: str) -> None:
     counts = "count(*) AS n, count_if(verdict = truth)::BIGINT AS hits"
-    query = f"SELECT {', '.join(GROUPS)}, {counts} FROM '{file}' GROUP BY ALL"
-    duckdb.sql(f"COPY ({query}) TO '{OUT}' (FORMAT json)")
+    duckdb_copy(f"SELECT model, horizon, verdict, {counts} FROM '{file}' GROUP BY ALL")
 
 
-def polars_counts(rows: pl.LazyFrame) -> None:
+def polars_counts(file: str) -> None:
     hits = (pl.col("verdict") == pl.col("truth")).sum()
-    rows.group_by(GROUPS).agg(n=pl.len(), hits=hits).sink_ndjson(OUT)
+    scan(file).group_by("model", "horizon", "verdict").agg(n=pl.len(), hits=hits).sink_ndjson(OUT)
 
 
-RESOLVED = """
+WINDOWS = """
     WITH prices AS (FROM 'prices.csv')
     SELECT calls.*, later.close / earlier.close - 1 AS "return"
     FROM 'calls.ndjson' calls
     ASOF JOIN prices earlier ON calls.asset = earlier.asset AND calls.date >= earlier.date
     ASOF JOIN prices later ON calls.asset = later.asset AND calls.date + 30 >= later.date
 """
-
-
-def duckdb_resolve() -> None:
-    duckdb.sql(f"COPY ({RESOLVED}) TO '{OUT}' (FORMAT json)")
+FLAT = 0.05 + 1e-12
 
 
 def duckdb_resolve_counts() -> None:
-    hits = """count_if(IF(verdict = 'BUY', "return" > 0, "return" < 0))::BIGINT"""
-    query = f"SELECT model, verdict, count(*) AS n, {hits} AS hits FROM ({RESOLVED}) GROUP BY ALL"
-    duckdb.sql(f"COPY ({query}) TO '{OUT}' (FORMAT json)")
+    hit = f"""CASE verdict WHEN 'BUY' THEN "return" > 0 WHEN 'SELL' THEN "return" < 0
+              ELSE abs("return") <= {FLAT} END"""
+    counts = f"count(*) AS n, count_if({hit})::BIGINT AS hits"
+    duckdb_copy(f"SELECT model, verdict, {counts} FROM ({WINDOWS}) GROUP BY ALL")
 
 
-def polars_resolve() -> None:
+def polars_windows() -> pl.LazyFrame:
     prices = pl.scan_csv("prices.csv", try_parse_dates=True).sort("date")
-    calls = pl.scan_ndjson("calls.ndjson").with_columns(start=pl.col("date").str.to_date())
-    calls = calls.with_columns(end=pl.col("start").dt.offset_by("30d")).sort("start")
+    calls = scan("calls.ndjson").with_columns(start=pl.col("date").str.to_date())
+    calls = calls.with_columns(end=pl.col("start") + pl.duration(days=30)).sort("start")
     for day, close in (("start", "entry"), ("end", "exit")):
         closes = prices.rename({"date": day, "close": close})
         calls = calls.join_asof(closes, on=day, by="asset", check_sortedness=False)
-    calls.with_columns((pl.col("exit") / pl.col("entry") - 1).alias("return")).sink_ndjson(OUT)
+    return calls.with_columns((pl.col("exit") / pl.col("entry") - 1).alias("return"))
+
+
+def polars_resolve_counts() -> None:
+    change, verdict = pl.col("return"), pl.col("verdict")
+    sided = pl.when(verdict == "BUY").then(change > 0).otherwise(change < 0)
+    hit = pl.when(verdict == "HOLD").then(change.abs() <= FLAT).otherwise(sided)
+    windows = polars_windows().with_columns(hit=hit)
+    windows.group_by("model", "verdict").agg(n=pl.len(), hits=pl.sum("hit")).sink_ndjson(OUT)
+
+
+def duckdb_labels() -> None:
+    duckdb_copy("""
+        SELECT * REPLACE (upper(trim(verdict)) AS verdict),
+               {status: IF(upper(trim(verdict)) = verdict, 'ok', 'repaired'),
+                was: {verdict: verdict}} AS normalize
+        FROM 'untidy.ndjson'
+    """)
+
+
+def miller_labels() -> None:
+    rewrite = """
+        was = $verdict; $verdict = toupper(strip(was));
+        $normalize = was == $verdict ? {"status": "ok"}
+            : {"status": "repaired", "was": {"verdict": was}}
+    """
+    miller("--jsonl", "put", rewrite, "untidy.ndjson")
+
+
+def polars_rewrite(file: str, field: str, new: pl.Expr) -> None:
+    changed = new != pl.col(field)
+    status = pl.when(changed).then(pl.lit("repaired")).otherwise(pl.lit("ok"))
+    book = pl.struct(status=status, was=pl.when(changed).then(pl.struct(field)))
+    scan(file).with_columns(new.alias(field), normalize=book).sink_ndjson(OUT)
 
 
 def repair_answers() -> None:
@@ -78,7 +121,3 @@ def by_rapidfuzz(quote: str, text: str) -> bool:
 def by_edlib(quote: str, text: str) -> bool:
     found = edlib.align(quote, text, mode="HW", task="locations", k=len(quote) // 10)
     return bool(found["editDistance"] >= 0)
-
-
-def duckdb_copy(file: str, form: str) -> None:
-    duckdb.sql(f"COPY (FROM '{file}') TO '{OUT}' (FORMAT {form})")

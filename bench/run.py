@@ -1,142 +1,97 @@
-"""Times each filter beside its peers, and checks that they give the same answer.
-
-usage: run.py [--rows N] [JOB]...
-"""
+"""Times each filter beside its peers, and checks that they give the same answer."""
 
 import argparse
-import contextlib
+import os
 import subprocess
-import tempfile
+import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+import zlib
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
 import data
 import duckdb
-import peers
-import polars as pl
+from jobs import JOBS, Job
+from peers import OUT
 
-ROUNDS = 3
-COUNTS = "SELECT model, verdict, n, hits FROM out WHERE '*' NOT IN (model, verdict) ORDER BY ALL"
-CALLS = "SELECT verdict, count(*), round(sum(confidence), 3) FROM out GROUP BY 1 ORDER BY 1"
-
-
-@dataclass
-class Job:
-    command: str
-    peers: dict[str, Callable[[], object]]
-    # A query whose result must be the same for every tool's output.
-    digest: str
-    reader: str = "read_json"
+HERE = Path(__file__).resolve().parent
+ROUNDS = 5
+# No new round starts after this many seconds.
+PATIENCE = 3
 
 
-NDJSON_COUNTS: dict[str, Callable[[], object]] = {
-    "DuckDB": partial(peers.duckdb_counts, "resolved.ndjson"),
-    "Polars": lambda: peers.polars_counts(pl.scan_ndjson("resolved.ndjson")),
-}
-JOBS = {
-    "score-ndjson": Job("probity score --by model resolved.ndjson", NDJSON_COUNTS, COUNTS),
-    "score-pipe": Job("cat resolved.ndjson | probity score --by model", NDJSON_COUNTS, COUNTS),
-    "score-parquet": Job(
-        "probity score --by model resolved.parquet",
-        {
-            "DuckDB": partial(peers.duckdb_counts, "resolved.parquet"),
-            "Polars": lambda: peers.polars_counts(pl.scan_parquet("resolved.parquet")),
-        },
-        COUNTS,
-    ),
-    "resolve": Job(
-        "probity resolve --prices prices.csv --horizon 30d calls.ndjson",
-        {"DuckDB": peers.duckdb_resolve, "Polars": peers.polars_resolve},
-        'SELECT count(*), round(avg("return"), 6) FROM out',
-    ),
-    "resolve-score": Job(
-        "probity resolve --prices prices.csv --horizon 30d --flat-band 30d=0 calls.ndjson"
-        " | probity score --by model",
-        {"DuckDB": peers.duckdb_resolve_counts},
-        COUNTS.replace("(model, verdict)", "(model, verdict) AND verdict IN ('BUY', 'SELL')"),
-    ),
-    "parse-verdict": Job(
-        "probity parse-verdict answers.ndjson", {"json_repair": peers.repair_answers}, CALLS
-    ),
-    "ground": Job(
-        "probity ground --docs docs.ndjson quotes.ndjson",
-        {
-            "rapidfuzz": partial(peers.match_quotes, peers.by_rapidfuzz),
-            "edlib": partial(peers.match_quotes, peers.by_edlib),
-        },
-        "SELECT count_if(ground.grounded) FROM out",
-    ),
-    "ingest-csv": Job(
-        "probity ingest calls.csv",
-        {
-            "DuckDB": partial(peers.duckdb_copy, "calls.csv", "json"),
-            "Polars": lambda: pl.scan_csv("calls.csv").sink_ndjson(peers.OUT),
-        },
-        CALLS,
-    ),
-    "export-csv": Job(
-        "probity export --to csv calls.ndjson",
-        {
-            "DuckDB": partial(peers.duckdb_copy, "calls.ndjson", "csv"),
-            "Polars": lambda: pl.scan_ndjson("calls.ndjson").sink_csv(peers.OUT),
-        },
-        CALLS,
-        "read_csv",
-    ),
-    "export-parquet": Job(
-        "probity export --to parquet calls.ndjson",
-        {
-            "DuckDB": partial(peers.duckdb_copy, "calls.ndjson", "parquet"),
-            "Polars": lambda: pl.scan_ndjson("calls.ndjson").sink_parquet(peers.OUT),
-        },
-        CALLS,
-        "read_parquet",
-    ),
-}
+class Cost(NamedTuple):
+    seconds: float
+    mib: float
 
 
-def shell(command: str) -> None:
-    subprocess.run(["bash", "-o", "pipefail", "-c", command], check=True, stderr=subprocess.DEVNULL)
+def watch(*command: str) -> list[float]:
+    """The numbers that the command prints, then its seconds and MiB."""
+    watched = [sys.executable, "-IS", str(HERE / "stopwatch.py"), *command]
+    ran = subprocess.run(watched, capture_output=True, text=True)
+    if ran.returncode:
+        raise SystemExit(f"{command[-1]}: {ran.stderr}")
+    return [float(word) for word in ran.stdout.split()]
 
 
-def measure(job: Job, work: Callable[[], object]) -> tuple[float, object]:
-    """The best time, and the digest of what was written."""
-    times = []
-    for _ in range(ROUNDS):
-        Path(peers.OUT).unlink(missing_ok=True)
+def time_command(command: str) -> Cost:
+    costs: list[Cost] = []
+    while len(costs) < ROUNDS and sum(cost.seconds for cost in costs) < PATIENCE:
+        Path(OUT).unlink(missing_ok=True)
+        costs.append(Cost(*watch("bash", "-o", "pipefail", "-c", f"{command} > {OUT}")))
+    return Cost(min(cost.seconds for cost in costs), max(cost.mib for cost in costs))
+
+
+def print_peer_time(job: str, peer: str) -> None:
+    """The peer's work alone, without Python's start and its imports."""
+    times: list[float] = []
+    while len(times) < ROUNDS and sum(times) < PATIENCE:
+        Path(OUT).unlink(missing_ok=True)
         start = time.perf_counter()
-        work()
+        JOBS[job].peers[peer]()
         times.append(time.perf_counter() - start)
-    query = f"WITH out AS (FROM {job.reader}('{peers.OUT}')) {job.digest}"
-    return min(times), duckdb.sql(query).fetchall()
+    print(min(times))
+
+
+def digest(job: Job, rows: str = "true") -> object:
+    written = f"FROM {job.reader}('{OUT}') WHERE {rows}"
+    return duckdb.sql(f"WITH out AS ({written}) {job.digest} ORDER BY ALL").fetchall()
 
 
 def compare(name: str, job: Job) -> str:
-    own, answer = measure(job, partial(shell, f"{job.command} > {peers.OUT}"))
-    times = {}
-    for peer, work in job.peers.items():
-        times[peer], theirs = measure(job, work)
-        if theirs != answer:
+    own, answer, costs = time_command(job.command), digest(job, job.rows), {}
+    for peer in job.peers:
+        seconds, _, mib = watch(sys.executable, str(HERE / "run.py"), "--peer", peer, name)
+        costs[peer] = Cost(seconds, mib)
+        if not answer or answer != (theirs := digest(job)):
             raise SystemExit(f"{name}: probity gives {answer}, and {peer} gives {theirs}")
-    fastest = min(times, key=times.__getitem__)
-    return f"| {name} | {own:.3f} | {fastest} {times[fastest]:.3f} | {times[fastest] / own:.1f}x |"
+    peer, best = min(costs.items(), key=lambda item: item[1])
+    return (
+        f"| {name} | {own.seconds:.3f} | {own.mib:.0f} | {peer} | {best.seconds:.3f} "
+        f"| {best.mib:.0f} | {best.seconds / own.seconds:.1f}x |"
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", metavar="JOB", help=", ".join(JOBS))
-    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Jobs: " + ", ".join(JOBS))
+    parser.add_argument("patterns", nargs="*", metavar="JOB", default=["*"], help="* is a wildcard")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
+    parser.add_argument("--peer", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    jobs = {name: JOBS[name] for name in options.jobs or JOBS}
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        data.make(Path(folder), options.rows)
-        pl.scan_ndjson("resolved.ndjson").sink_parquet("resolved.parquet")
-        pl.scan_ndjson("calls.ndjson").sink_csv("calls.csv")
-        print("| Job | probity (s) | Fastest peer (s) | Speed-up |\n|---|--:|--:|--:|")
-        for name, job in jobs.items():
+    if options.peer:
+        return print_peer_time(options.patterns[0], options.peer)
+    version = zlib.crc32((HERE / "data.py").read_bytes())
+    folder = HERE.parent / f"target/bench/{version:08x}-{options.scale}"
+    folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(folder)
+    print("| Job | Seconds | MiB | Fastest peer | Seconds | MiB | Speed-up |")
+    print("|---|--:|--:|---|--:|--:|--:|")
+    for name, job in JOBS.items():
+        if any(fnmatch(name, pattern) for pattern in options.patterns):
+            for file in data.FILES.keys() & job.command.split():
+                if not Path(file).exists():
+                    data.make(Path(file), options.scale)
             print(compare(name, job), flush=True)
 
 
