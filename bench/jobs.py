@@ -137,6 +137,6 @@ JOBS = {
             "rapidfuzz": partial(peers.match_quotes, peers.by_rapidfuzz),
             "edlib": partial(peers.match_quotes, peers.by_edlib),
         },
-        "SELECT count_if(ground.grounded) FROM out",
+        "SELECT count_if(ground.status != 'not_found') FROM out",
     ),
 }

@@ -110,7 +110,7 @@ def match_quotes(is_close: Callable[[str, str], bool]) -> None:
     with open("quotes.ndjson") as quotes, open(OUT, "w") as out:
         for record in map(json.loads, quotes):
             quote, text = record["quote"].lower(), texts[record["doc_id"]]
-            ground = {"grounded": quote in text or is_close(quote, text)}
+            ground = {"status": "found" if quote in text or is_close(quote, text) else "not_found"}
             print(json.dumps(record | {"ground": ground}), file=out)
 
 

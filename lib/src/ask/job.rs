@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{
@@ -51,7 +51,7 @@ impl Asker {
         subject: Subject,
         scanner: &mut Scanner<'_>,
     ) -> Result<impl Iterator<Item = Job> + use<>> {
-        let record = scanner.record(&subject.record, 0).map_err(|cause| anyhow!(cause))?;
+        let record = scanner.known(&subject.record)?;
         let takes = |&seat: &usize| {
             self.seats[seat]
                 .when
@@ -76,7 +76,7 @@ impl Asker {
             Job::Skip(line) => line,
             Job::Ask { subject, .. } => &subject.record,
         };
-        let record = scanner.record(line, 0).map_err(|cause| anyhow!(cause))?;
+        let record = scanner.known(line)?;
         let Job::Ask { subject, seat, run } = &job else {
             if record.value(self.book.object).is_null() && record.value(self.book.status).is_null()
             {

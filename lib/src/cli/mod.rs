@@ -14,6 +14,10 @@ pub(crate) use run::Run;
 
 use crate::{io::output::ClosedPipe, records::ordered::guarded, text::phrase::printable};
 
+/// A tenth to a fifth faster wherever small allocations or page faults are many.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a run that reached its end went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -28,6 +32,7 @@ pub enum Status {
 /// Parses the flags, runs a filter, and turns its outcome into an exit status.
 pub fn main<A: clap::Parser>(run: fn(A) -> Result<Status>) -> ExitCode {
     let args = A::parse();
+    crate::io::pipe::widen_standard_pipes();
     // A panic is caught and told as an error, so the default report would only repeat it.
     std::panic::set_hook(Box::new(|_| {}));
     match guarded(|| run(args)) {

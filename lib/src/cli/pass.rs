@@ -20,9 +20,12 @@ use crate::{
         fields::{Field, Fields, Seen},
         json::Json,
         ordered::{Feed, guarded, ordered},
-        scan::{Record, Scanner},
+        scan::{Held, Record, Scanner},
     },
 };
+
+/// About as many reads as a core can have under way to its memory.
+const RECORDS_AHEAD: usize = 32;
 
 /// Reads one source, given its number, in place of the reader of tables.
 pub type Job = Box<dyn Fn(usize, &Arc<Source>, &ReadOptions, Feed<'_, Piece>) -> Result<()> + Send>;
@@ -74,11 +77,13 @@ struct Origin {
 
 /// What became of one piece.
 #[derive(Default)]
-struct Outcome {
+struct Outcome<T = ()> {
     read: u64,
     dropped: u64,
     passed: u64,
     out: Buffer,
+    /// What the filter found out beside its output.
+    finding: T,
     bad: Vec<BadLine>,
     note: Option<String>,
 }
@@ -99,7 +104,7 @@ impl Choice {
 }
 
 /// The lines of a piece, if it has any.
-fn lines(piece: Piece, outcome: &mut Outcome) -> Result<Chunk> {
+fn lines<T>(piece: Piece, outcome: &mut Outcome<T>) -> Result<Chunk> {
     match piece {
         Piece::Lines(chunk) => Ok(chunk),
         Piece::Deferred(render) => render(),
@@ -117,10 +122,64 @@ impl Run {
     pub fn each_record<S: Send>(
         &mut self,
         input: Input,
-        mut fields: Fields,
+        fields: Fields,
         start: impl Fn() -> S + Sync,
         each: impl Fn(&mut S, usize, &Record<'_>, &mut Vec<u8>) -> Result<(), String> + Sync,
-        take: impl FnMut(&[u8]) -> Result<()>,
+        mut take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<(Vec<S>, Account)> {
+        let each = |state: &mut S, source, record: &Record<'_>, out: &mut Vec<u8>, (): &mut ()| {
+            each(state, source, record, out)
+        };
+        self.each_chunk(input, fields, start, each, |lines, ()| take(lines))
+    }
+
+    /// The same, with a finding for each buffer, such as the columns of its records.
+    pub fn each_chunk<S: Send, T: Default + Send + 'static>(
+        &mut self,
+        input: Input,
+        fields: Fields,
+        start: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, usize, &Record<'_>, &mut Vec<u8>, &mut T) -> Result<(), String> + Sync,
+        take: impl FnMut(&[u8], T) -> Result<()>,
+    ) -> Result<(Vec<S>, Account)> {
+        self.each_chosen(input, fields, start, each, |_, _, _, _| {}, take)
+    }
+
+    /// As [`Self::each_record`] on a few records at a time, whose waits for memory can then overlap.
+    pub fn each_few<S: Send>(
+        &mut self,
+        input: Input,
+        fields: Fields,
+        start: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, usize, &[Record<'_>], &mut Vec<u8>) + Sync,
+        mut take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<(Vec<S>, Account)> {
+        let flush = |(state, held): &mut (S, Held), source, fields: &Fields, out: &mut Vec<u8>| {
+            held.release(fields, |records| each(state, source, records, out));
+        };
+        let hold =
+            |state: &mut (S, Held), source, record: &Record<'_>, out: &mut Vec<u8>, (): &mut ()| {
+                state.1.push(record);
+                if state.1.len() == RECORDS_AHEAD {
+                    flush(state, source, record.fields, out);
+                }
+                Ok(())
+            };
+        let start = || (start(), Held::default());
+        let (states, account) =
+            self.each_chosen(input, fields, start, hold, flush, |lines, ()| take(lines))?;
+        Ok((states.into_iter().map(|(state, _)| state).collect(), account))
+    }
+
+    /// `flush` writes whatever `each` has held back.
+    fn each_chosen<S: Send, T: Default + Send + 'static>(
+        &mut self,
+        input: Input,
+        mut fields: Fields,
+        start: impl Fn() -> S + Sync,
+        each: impl Fn(&mut S, usize, &Record<'_>, &mut Vec<u8>, &mut T) -> Result<(), String> + Sync,
+        flush: impl Fn(&mut S, usize, &Fields, &mut Vec<u8>) + Sync,
+        take: impl FnMut(&[u8], T) -> Result<()>,
     ) -> Result<(Vec<S>, Account)> {
         let keep = Choice::new(&input.keep, "--where", &mut fields);
         let work_on = Choice::new(&input.work_on, "--when", &mut fields);
@@ -131,20 +190,26 @@ impl Run {
                     outcome.dropped += 1;
                 } else if !work_on.holds(record) {
                     outcome.passed += 1;
+                    flush(state, source, &fields, &mut outcome.out);
                     record.copy_to(&mut outcome.out);
                 } else {
-                    each(state, source, record, &mut outcome.out)?;
+                    each(state, source, record, &mut outcome.out, &mut outcome.finding)?;
                 }
                 outcome.read += 1;
                 Ok(())
             });
+            flush(state, source, &fields, &mut outcome.out);
             Ok(outcome)
         };
         self.pass(input, &fields, false, start, work, take)
     }
 
     /// Hands every record to `take` as it came.
-    pub fn copy(&mut self, input: Input, take: impl FnMut(&[u8]) -> Result<()>) -> Result<Account> {
+    pub fn copy(
+        &mut self,
+        input: Input,
+        mut take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Account> {
         let mut fields = Fields::default();
         let keep = Choice::new(&input.keep, "--where", &mut fields);
         let work = |(): &mut (), scanner: &mut Scanner<'_>, _, piece| {
@@ -169,7 +234,7 @@ impl Run {
             });
             Ok(outcome)
         };
-        Ok(self.pass(input, &fields, false, || (), work, take)?.1)
+        Ok(self.pass(input, &fields, false, || (), work, |lines, ()| take(lines))?.1)
     }
 
     /// Calls `each` on batches of the declared columns with a thread's state, in no set order.
@@ -202,7 +267,7 @@ impl Run {
                     }
                 };
                 if let Piece::RowGroup(group) = piece {
-                    group.scan(batch, &mut scanner.seen, count)?;
+                    group.scan(batch, scanner.seen(), count)?;
                 } else {
                     batch.clear();
                     outcome.bad = scanner.scan(lines(piece, &mut outcome)?, |record| {
@@ -213,19 +278,25 @@ impl Run {
                 }
                 Ok(Outcome { read, dropped: read - kept, ..outcome })
             };
-        let (states, account) =
-            self.pass(input, &fields, true, || (start(), Batch::new(&columns)), work, |_| Ok(()))?;
+        let (states, account) = self.pass(
+            input,
+            &fields,
+            true,
+            || (start(), Batch::new(&columns)),
+            work,
+            |_, ()| Ok(()),
+        )?;
         Ok((states.into_iter().map(|(state, _)| state).collect(), account))
     }
 
-    fn pass<S: Send>(
+    fn pass<S: Send, T: Send + 'static>(
         &mut self,
         input: Input,
         fields: &Fields,
         columns_only: bool,
         start: impl Fn() -> S + Sync,
-        work: impl Fn(&mut S, &mut Scanner<'_>, Origin, Piece) -> Result<Outcome> + Sync,
-        mut take: impl FnMut(&[u8]) -> Result<()>,
+        work: impl Fn(&mut S, &mut Scanner<'_>, Origin, Piece) -> Result<Outcome<T>> + Sync,
+        mut take: impl FnMut(&[u8], T) -> Result<()>,
     ) -> Result<(Vec<S>, Account)> {
         let (sources, forgiving) = (input.sources.clone(), input.job.is_some());
         let wanted = fields
@@ -258,7 +329,7 @@ impl Run {
         let (mut account, mut failed) =
             (Account { seen: Seen::new(fields), ..Account::default() }, None);
         let (threads, starts) = (self.options.threads, starts(&sources));
-        let settle = |(number, outcome): (usize, Result<Outcome>)| {
+        let settle = |(number, outcome): (usize, Result<Outcome<T>>)| {
             let source = &sources[number];
             let outcome = match outcome.with_context(|| source.name()) {
                 Err(error) if forgiving => {
@@ -281,11 +352,12 @@ impl Run {
                 .as_ref()
                 .map(|starts| (starts[number] + source.position(), starts[sources.len()]));
             self.console.progress(account.read, bytes);
-            if outcome.out.is_empty() { Ok(()) } else { take(&outcome.out) }
+            if outcome.out.is_empty() { Ok(()) } else { take(&outcome.out, outcome.finding) }
         };
-        let threads = ordered(threads, produce, || (start(), Scanner::new(fields)), work, settle)?;
+        let mut threads =
+            ordered(threads, produce, || (start(), Scanner::new(fields)), work, settle)?;
         self.console.end_progress();
-        threads.iter().for_each(|(_, scanner)| account.seen.merge(&scanner.seen));
+        threads.iter_mut().for_each(|(_, scanner)| account.seen.merge(scanner.seen()));
         if account.read > 0 {
             let is_idle = account.passed > 0 && account.passed + account.dropped == account.read;
             let checked = if is_idle {

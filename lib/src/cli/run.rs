@@ -111,10 +111,7 @@ impl Run {
         let way_out = "use .ndjson or .parquet, or pipe into `probity export`";
         let format = format_for(flags.to, flags.output.as_deref(), way_out)?;
         let output = self.streaming_output(flags.output.as_deref())?;
-        match format {
-            Some(RecordFormat::Parquet) => RecordWriter::parquet(output),
-            _ => Ok(RecordWriter::ndjson(output)),
-        }
+        RecordWriter::new(output, format == Some(RecordFormat::Parquet))
     }
 
     /// An output that is written while the input is still read.

@@ -1,6 +1,6 @@
 //! Calendar days, with no time and no zone.
 
-use std::{fmt, ops, str::FromStr};
+use std::{borrow::Cow, fmt, ops, str::FromStr, sync::OnceLock};
 
 use jiff::{SignedDuration, civil::Date};
 
@@ -15,7 +15,8 @@ const SECONDS_A_DAY: i64 = 86_400;
 pub struct Day(pub i32);
 
 /// A stretch of the calendar to group days by.
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Period {
     Month,
     Quarter,
@@ -66,13 +67,17 @@ impl Day {
     }
 
     /// `2024-01-02`.
-    pub fn iso(self) -> [u8; 10] {
-        let date = self.date();
-        let (year, month, day) = (date.year().max(0), date.month().into(), date.day().into());
-        let digit = |value: i16, place: i16| b'0' + (value / place % 10) as u8;
-        let [y1, y2, y3, y4] = [1000, 100, 10, 1].map(|place| digit(year, place));
-        let [[m1, m2], [d1, d2]] = [month, day].map(|value| [digit(value, 10), digit(value, 1)]);
-        [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]
+    #[inline]
+    pub fn iso(self) -> Cow<'static, str> {
+        // Millions of records share a few thousand days, so those from 1970 to 2149 are kept.
+        const PAGE: usize = 256;
+        const WIDTH: usize = "2024-01-02".len();
+        static PAGES: [OnceLock<String>; PAGE] = [const { OnceLock::new() }; PAGE];
+        let spell = |day: Self| day.date().max(Date::ZERO).to_string();
+        let (number, line) = (self.0 as usize / PAGE, self.0 as usize % PAGE);
+        let Some(page) = PAGES.get(number) else { return spell(self).into() };
+        let days = (0..PAGE).map(|line| spell(Self((number * PAGE + line) as i32)));
+        page.get_or_init(|| days.collect())[line * WIDTH..][..WIDTH].into()
     }
 
     /// `2026-03`, `2026-Q1` or `2026`.
@@ -112,12 +117,13 @@ impl FromStr for Day {
 
 impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(&self.iso()))
+        f.write_str(&self.iso())
     }
 }
 
 impl serde::Serialize for Day {
+    #[inline]
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(str::from_utf8(&self.iso()).expect("an ISO date is ASCII"))
+        serializer.serialize_str(&self.iso())
     }
 }

@@ -24,6 +24,11 @@ impl Label {
         &self.0
     }
 
+    /// Whether it says that there is no label.
+    pub fn is_unclear(&self) -> bool {
+        self.0.eq_ignore_ascii_case(UNCLEAR)
+    }
+
     /// Where the label stands among the built-in ones, from BUY to SELL.
     pub fn built_in_rank(&self) -> Option<usize> {
         let mut built_in = BUY_LABELS.iter().chain(&HOLD_LABELS).chain(&SELL_LABELS);

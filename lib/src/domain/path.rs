@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 /// A field's place in a record: `choices.0.message`. A step of digits also indexes a list.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct FieldPath(Vec<String>);
 
 impl FieldPath {
@@ -17,12 +17,12 @@ impl FieldPath {
         Self(vec![name.to_owned()])
     }
 
-    /// Never empty.
     /// The path of a key inside this field.
     pub fn child(&self, key: &str) -> Self {
         Self([&self.0[..], &[key.into()]].concat())
     }
 
+    /// Never empty.
     pub fn steps(&self) -> &[String] {
         &self.0
     }

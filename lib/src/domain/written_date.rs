@@ -26,7 +26,10 @@ const WEEKDAYS: [&str; 7] =
 const CENTURY_PIVOT: u32 = 69;
 
 /// Which of a date's numbers is which, where its spelling does not say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum DateOrder {
     Dmy,
     Mdy,
@@ -101,7 +104,7 @@ impl<'a> WrittenDate<'a> {
 
     /// Appends the ISO spelling, or returns `None` when the date does not fit the order.
     pub fn write(&self, order: DateOrder, out: &mut Vec<u8>) -> Option<()> {
-        out.extend_from_slice(&self.day(order)?.iso());
+        out.extend_from_slice(self.day(order)?.iso().as_bytes());
         let Some(Time { clock: [hour, minute, second], fraction, zone }) = self.time else {
             return Some(());
         };

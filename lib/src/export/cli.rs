@@ -1,22 +1,22 @@
 //! The command line of `export`.
 
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::{
+    page,
+    selection::{Selected, Selection},
+    spreadsheet::{Part, Spreadsheet},
 };
-
-use anyhow::{Result, bail, ensure};
-
-use super::{page, spreadsheet};
 use crate::{
-    cli::{Account, Input, InputFlags, Run, Status, format_for},
+    cli::{Account, InputFlags, Run, Status, format_for},
     domain::FieldPath,
     figures::Lang,
     io::{
-        output::{Output, RecordWriter},
-        spool::{Spool, Spooled},
+        output::Output,
+        parquet::{ParquetWriter, Shape},
     },
-    records::{fields::Fields, json, scan::Record},
     render::{Style, decisions},
 };
 
@@ -28,9 +28,6 @@ those of score, ground and gate get a designed report. junit is for the criteria
 
 CSV has a dotted column for each nested field and writes lists as JSON. Text that a spreadsheet \
 would run as a formula gets a leading apostrophe.";
-
-/// A field of each kind of record that `--public` lets through.
-const PUBLISHABLE: [&str; 4] = ["suppress.status", "ground.status", "gate_met", "e_needed"];
 
 /// Write records as a table, a report or a file
 #[derive(Debug, clap::Parser)]
@@ -79,22 +76,23 @@ pub fn run(args: Args) -> Result<Status> {
     let format = format_for(args.to, args.output.as_deref(), way_out)?.unwrap_or(Format::Table);
     let (mut output, threads) =
         (run.streaming_output(args.output.as_deref())?, run.options.threads);
-    let records = Records {
+    let records = Selection {
         input: run.input(&args.input)?,
         run: &mut run,
         columns: &args.columns,
         is_public: args.public,
     };
     let account = match format {
-        Format::Ndjson | Format::Parquet => {
-            let mut writer = if format == Format::Parquet {
-                RecordWriter::parquet(output)?
-            } else {
-                RecordWriter::ndjson(output)
+        Format::Ndjson => records.lines(|lines| output.put(lines))?,
+        Format::Parquet => {
+            let mut writer = ParquetWriter::new(&output)?;
+            let examine = |record: Selected<'_>, out: &mut Vec<u8>, shape: &mut Shape| {
+                shape.add_record(record.members());
+                record.write(out);
             };
-            let account = records.each(|lines| writer.put(lines))?;
-            writer.commit(threads)?;
-            return run.finish(&account, "");
+            let account = records.each(examine, |lines, shape| writer.put(lines, Some(shape)))?;
+            writer.write(threads, &mut output)?;
+            account
         }
         Format::Json => write_array(records, &mut output)?,
         Format::Junit => {
@@ -109,8 +107,12 @@ pub fn run(args: Args) -> Result<Status> {
             account
         }
         Format::Csv => {
-            let (spooled, account) = records.spool()?;
-            spreadsheet::write(&spooled, threads, &mut output)?;
+            let mut sheet = Spreadsheet::new()?;
+            let add = |record: Selected<'_>, out: &mut Vec<u8>, part: &mut Part| {
+                part.add(record.members(), out)
+            };
+            let account = records.each(add, |rows, part| sheet.put(rows, part))?;
+            sheet.write(threads, &mut output)?;
             account
         }
         Format::Table | Format::Markdown | Format::Html => {
@@ -125,8 +127,7 @@ pub fn run(args: Args) -> Result<Status> {
                 .is_empty()
                 .then(|| page::designed(&spooled, style, args.lang))
                 .flatten();
-            let page =
-                designed.map_or_else(|| page::plain_table(&spooled, args.lang, threads), Ok)?;
+            let page = designed.map_or_else(|| page::plain_table(&spooled, args.lang), Ok)?;
             output.put(style.render(&page).as_bytes())?;
             account
         }
@@ -135,65 +136,9 @@ pub fn run(args: Args) -> Result<Status> {
     run.finish(&account, "")
 }
 
-/// The input, cut down to `--columns`.
-struct Records<'a> {
-    run: &'a mut Run,
-    input: Input,
-    columns: &'a [FieldPath],
-    is_public: bool,
-}
-
-impl Records<'_> {
-    fn each(self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<Account> {
-        if self.columns.is_empty() && !self.is_public {
-            return self.run.copy(self.input, take);
-        }
-        let mut fields = Fields::default();
-        let declare = |path: &FieldPath| {
-            (json::member_prefix(&path.to_string()), fields.needed(path, "check --columns"))
-        };
-        let columns: indexmap::IndexMap<_, _> = self.columns.iter().map(declare).collect();
-        let (vouchers, is_private) =
-            (PUBLISHABLE.map(|name| fields.named(name)), AtomicBool::new(false));
-        let select = |(): &mut (), _, record: &Record<'_>, out: &mut Vec<u8>| {
-            if self.is_public && vouchers.iter().all(|&field| record.value(field).is_null()) {
-                is_private.store(true, Ordering::Relaxed);
-            }
-            if columns.is_empty() {
-                record.copy_to(out);
-                return Ok(());
-            }
-            out.push(b'{');
-            for (prefix, &field) in &columns {
-                [prefix, record.value(field).0.as_bytes(), b","]
-                    .iter()
-                    .for_each(|part| out.extend_from_slice(part));
-            }
-            json::close(out, b'}');
-            out.push(b'\n');
-            Ok(())
-        };
-        let take = |lines: &[u8]| {
-            ensure!(
-                !is_private.load(Ordering::Relaxed),
-                "--public refuses records that have not been through suppress; pipe them through `probity suppress`"
-            );
-            take(lines)
-        };
-        Ok(self.run.each_record(self.input, fields, || (), select, take)?.1)
-    }
-
-    /// For the formats whose first line depends on the last record.
-    fn spool(self) -> Result<(Spooled, Account)> {
-        let mut spool = Spool::new()?;
-        let account = self.each(|lines| spool.push(lines))?;
-        Ok((spool.finish()?, account))
-    }
-}
-
-fn write_array(records: Records<'_>, output: &mut Output) -> Result<Account> {
+fn write_array(records: Selection<'_>, output: &mut Output) -> Result<Account> {
     let (mut lead, mut text) = (b'[', Vec::new());
-    let account = records.each(|lines| {
+    let account = records.lines(|lines| {
         let mut start = 0;
         text.clear();
         for end in memchr::memchr_iter(b'\n', lines) {

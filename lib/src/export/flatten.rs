@@ -1,11 +1,16 @@
 //! Nested records as the rows of one table, with a dotted column for each field of any record.
+//!
+//! The columns are known only after the last record. Until then each field has a slot, in the
+//! order in which one share of the records showed them.
+
+use std::borrow::Cow;
 
 use anyhow::{Result, ensure};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use crate::{
-    io::spool::Spooled,
     records::json::{Json, Kind, index_of},
     text::names::Names,
 };
@@ -13,105 +18,124 @@ use crate::{
 /// As many as Excel opens. Every row has every column, so more could fill a disk.
 const MOST_COLUMNS: usize = 16_384;
 
+/// One record's values by their slots. It may end before the last slot.
+pub type Cells<'a> = SmallVec<[Json<'a>; 32]>;
+
 /// One field, and those inside it.
 #[derive(Default)]
 struct Node {
+    slot: usize,
     /// Whether it ever held a value other than null or an object with fields.
     has_values: bool,
-    column: Option<usize>,
     children: IndexMap<String, Node, RandomState>,
 }
 
 impl Node {
-    fn add(&mut self, value: Json<'_>) {
-        if value.kind() != Kind::Object {
-            self.has_values |= !value.is_null();
+    #[inline(always)]
+    fn child(&mut self, position: usize, key: Cow<'_, str>, slots: &mut usize) -> &mut Self {
+        let index = index_of(&self.children, position, &key).unwrap_or_else(|| {
+            *slots += 1;
+            self.children
+                .insert_full(key.into_owned(), Self { slot: *slots - 1, ..Self::default() })
+                .0
+        });
+        &mut self.children[index]
+    }
+
+    #[inline(always)]
+    fn fill<'a>(&mut self, value: Json<'a>, slots: &mut usize, cells: &mut Cells<'a>) {
+        if value.kind() == Kind::Object && self.fill_members(value, slots, cells) {
             return;
         }
-        let mut count = 0;
-        for (key, value) in value.members() {
-            let index = index_of(&self.children, count, &key);
-            let index = index
-                .unwrap_or_else(|| self.children.insert_full(key.into_owned(), Self::default()).0);
-            self.children[index].add(value);
-            count += 1;
+        self.has_values |= !value.is_null();
+        if cells.len() <= self.slot {
+            cells.resize(*slots, Json::NULL);
         }
-        self.has_values |= count == 0;
+        cells[self.slot] = value;
     }
 
-    /// Returns how many fields were new.
-    fn merge(&mut self, later: Self) -> usize {
-        self.has_values |= later.has_values;
-        let before = self.children.len();
-        let below: usize = later
-            .children
-            .into_iter()
-            .map(|(key, node)| self.children.entry(key).or_default().merge(node))
-            .sum();
-        below + self.children.len() - before
+    /// Whether there were any.
+    #[inline(never)]
+    fn fill_members<'a>(
+        &mut self,
+        object: Json<'a>,
+        slots: &mut usize,
+        cells: &mut Cells<'a>,
+    ) -> bool {
+        let members = object.members().enumerate();
+        members
+            .map(|(position, (key, value))| {
+                self.child(position, key, slots).fill(value, slots, cells)
+            })
+            .count()
+            > 0
     }
 
-    fn number(&mut self, prefix: &str, taken: &mut Names, names: &mut Vec<String>) {
-        for (key, child) in &mut self.children {
+    fn merge(&mut self, later: Self, slots: &mut usize, moves: &mut [usize]) {
+        for (position, (key, node)) in later.children.into_iter().enumerate() {
+            let own = self.child(position, key.into(), slots);
+            moves[node.slot] = own.slot;
+            own.has_values |= node.has_values;
+            own.merge(node, slots, moves);
+        }
+    }
+
+    fn name(&self, prefix: &str, taken: &mut Names, columns: &mut Vec<(String, usize)>) {
+        for (key, child) in &self.children {
             let name = format!("{prefix}{key}");
             if child.has_values || child.children.is_empty() {
-                child.column = Some(names.len());
-                names.push(taken.unique(name.clone()));
+                columns.push((taken.unique(name.clone()), child.slot));
             }
-            child.number(&(name + "."), taken, names);
-        }
-    }
-
-    fn fill<'a>(&self, value: Json<'a>, cells: &mut [Json<'a>]) {
-        let mut count = 0;
-        if value.kind() == Kind::Object {
-            for (key, value) in value.members() {
-                if let Some(index) = index_of(&self.children, count, &key) {
-                    self.children[index].fill(value, cells);
-                }
-                count += 1;
-            }
-        }
-        if let (0, Some(column)) = (count, self.column) {
-            cells[column] = value;
+            child.name(&(name + "."), taken, columns);
         }
     }
 }
 
-/// The columns of some records, in the order in which they first appear.
-pub struct Columns {
+/// The fields of some records.
+#[derive(Default)]
+pub struct Slots {
     root: Node,
-    pub names: Vec<String>,
-    /// Whether all their text is ASCII.
-    pub is_ascii: bool,
+    count: usize,
 }
 
-impl Columns {
-    pub fn of(records: &Spooled, threads: usize) -> Result<Self> {
-        let examine = |lines: &[&str]| {
-            let mut root = Node::default();
-            lines.iter().for_each(|line| root.add(Json(line)));
-            Ok((root, lines.iter().all(|line| Json(line).is_ascii())))
-        };
-        let (mut root, mut is_ascii, mut fields) = (Node::default(), true, 0);
-        records.map(threads, examine, |(later, later_is_ascii)| {
-            is_ascii &= later_is_ascii;
-            fields += root.merge(later);
-            ensure!(
-                fields <= MOST_COLUMNS,
-                "the records have over 16,384 different fields; choose some with --columns"
+impl Slots {
+    /// A record's cells. New fields get new slots.
+    #[inline]
+    pub fn cells<'a>(
+        &mut self,
+        members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>,
+    ) -> Cells<'a> {
+        let mut cells = Cells::from_elem(Json::NULL, self.count);
+        for (position, (key, value)) in members.enumerate() {
+            self.root.child(position, key, &mut self.count).fill(
+                value,
+                &mut self.count,
+                &mut cells,
             );
-            Ok(())
-        })?;
-        let mut names = Vec::new();
-        root.number("", &mut Names::default(), &mut names);
-        Ok(Self { root, names, is_ascii })
+        }
+        cells
     }
 
-    /// Replaces `cells` with one record's, null where it has none.
-    pub fn fill<'a>(&self, line: &'a str, cells: &mut Vec<Json<'a>>) {
-        cells.clear();
-        cells.resize(self.names.len(), Json::NULL);
-        self.root.fill(Json(line), cells);
+    /// Adds the fields of later records, and returns the slot here of each of theirs.
+    pub fn merge(&mut self, later: Self) -> Result<Vec<usize>> {
+        let mut moves = vec![0; later.count];
+        self.root.merge(later.root, &mut self.count, &mut moves);
+        self.check_size()?;
+        Ok(moves)
+    }
+
+    pub fn check_size(&self) -> Result<()> {
+        ensure!(
+            self.count <= MOST_COLUMNS,
+            "the records have over 16,384 different fields; choose some with --columns"
+        );
+        Ok(())
+    }
+
+    /// Each column's name and slot. Columns come in the order in which they first appeared.
+    pub fn columns(&self) -> Vec<(String, usize)> {
+        let mut columns = Vec::new();
+        self.root.name("", &mut Names::default(), &mut columns);
+        columns
     }
 }

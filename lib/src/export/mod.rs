@@ -3,6 +3,7 @@
 mod cli;
 mod flatten;
 mod page;
+mod selection;
 mod spreadsheet;
 
 pub use cli::{Args, run};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 
-use super::flatten::Columns;
+use super::flatten::Slots;
 use crate::{
     figures::{Lang, Suppression},
     io::spool::Spooled,
@@ -18,7 +18,7 @@ pub fn designed(records: &Spooled, style: Style, lang: Lang) -> Option<Vec<Block
     let (mut scores, mut evidence) = (Latest::default(), Evidence::default());
     if records.each(|lines| lines.iter().try_for_each(|line| scores.add(line))).is_ok() {
         let page =
-            scoreboard::page(&scores, lang).ok().or_else(|| plain_table(records, lang, 1).ok())?;
+            scoreboard::page(&scores, lang).ok().or_else(|| plain_table(records, lang).ok())?;
         let notice = lang.pick(
             "Private: these scores have not been through probity suppress, so small cells are exposed.",
             "内部资料：这些分数未经 probity suppress 处理，小样本数字未受保护。",
@@ -51,16 +51,23 @@ pub fn all_as<T: DeserializeOwned>(records: &Spooled) -> Result<Vec<T>> {
     Ok(all)
 }
 
-pub fn plain_table(records: &Spooled, lang: Lang, threads: usize) -> Result<Vec<Block>> {
-    let columns = Columns::of(records, threads)?;
+pub fn plain_table(records: &Spooled, lang: Lang) -> Result<Vec<Block>> {
+    let mut slots = Slots::default();
+    records.each(|lines| {
+        lines.iter().try_for_each(|line| {
+            slots.cells(Json(line).members());
+            slots.check_size()
+        })
+    })?;
+    let (names, places): (Vec<_>, Vec<_>) = slots.columns().into_iter().unzip();
     let mut table = Table {
-        columns: columns.names.iter().map(|name| Column::number(name)).collect(),
+        columns: names.iter().map(|name| Column::number(name)).collect(),
         rows: Vec::new(),
     };
     let cells_of = |lines: &[&str]| {
-        let mut cells = Vec::new();
         for line in lines {
-            columns.fill(line, &mut cells);
+            let by_slot = slots.cells(Json(line).members());
+            let cells: Vec<_> = places.iter().map(|&slot| by_slot[slot]).collect();
             for (column, cell) in table.columns.iter_mut().zip(&cells) {
                 column.numeric &= matches!(cell.kind(), Kind::Number | Kind::Null);
             }
@@ -71,7 +78,7 @@ pub fn plain_table(records: &Spooled, lang: Lang, threads: usize) -> Result<Vec<
                 Some(book) if book.hides(name) => Suppression::word(lang).into(),
                 _ => cell.shown().into_owned(),
             };
-            table.rows.push(cells.iter().zip(&columns.names).map(shown).collect());
+            table.rows.push(cells.iter().zip(&names).map(shown).collect());
         }
         Ok(())
     };

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Family, Figure, Lang, Unit, catalogue::figure};
 
+/// The default for the fewest rows that allow a conclusion, by the usual rule of thumb.
+pub const FEWEST_ROWS: u64 = 30;
 /// With fewer independent windows, no variance estimate can be trusted.
 const FEWEST_WINDOWS: u64 = 4;
 

@@ -3,13 +3,12 @@
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
 use crate::{
-    domain::{DateOrder, Day, Label, UNCLEAR},
+    domain::{DateOrder, Day, EXCLUSIONS, FAILURES, Label},
     records::{
         fields::{Field, Fields},
         json::{Json, Kind},
         scan::Record,
     },
-    scoring::coding::{EXCLUSIONS, FAILURES, spelling, truth_spellings},
     text::phrase::excerpt,
 };
 
@@ -91,7 +90,7 @@ impl TrialReader {
     pub fn read(&self, source: usize, record: &Record<'_>) -> Result<Option<Trial>, String> {
         let [lesson, hit, verdict, truth, base_rate, id, time, date, proposed, tool_record] =
             self.fields.map(|field| record.value(field));
-        let Some(lesson) = spelling(lesson) else { return Ok(None) };
+        let Some(lesson) = lesson.spelling() else { return Ok(None) };
         let unscored = record.has_status(&self.unscored);
         let hit = match hit.kind() {
             Kind::Null => verdict_hits(verdict, truth),
@@ -106,9 +105,10 @@ impl TrialReader {
             place: (source, record.place),
             lesson: lesson.into(),
             outcome: hit.zip(base_rate.filter(|&rate| is_base_rate(rate))).filter(|_| !unscored),
-            id: spelling(id).map(Box::from),
-            time: spelling(time).or_else(|| spelling(date)).as_ref().and_then(moment),
-            proposed: spelling(proposed)
+            id: id.spelling().map(Box::from),
+            time: time.spelling().or_else(|| date.spelling()).as_ref().and_then(moment),
+            proposed: proposed
+                .spelling()
                 .map(|text| moment(&text).ok_or_else(|| unreadable(&text)))
                 .transpose()?,
             has_tool_record: tool_record.text().is_some_and(|text| !is_blank(&text)),
@@ -123,7 +123,6 @@ fn is_blank(text: &str) -> bool {
 }
 
 fn verdict_hits(verdict: Json<'_>, truth: Json<'_>) -> Option<bool> {
-    let verdict =
-        Some(Label::new(&spelling(verdict)?)).filter(|label| *label != Label::new(UNCLEAR))?;
-    Some(truth_spellings(truth)?.iter().any(|truth| Label::new(truth) == verdict))
+    let verdict = Some(Label::new(&verdict.spelling()?)).filter(|label| !label.is_unclear())?;
+    Some(truth.truths()?.iter().any(|truth| Label::new(truth) == verdict))
 }

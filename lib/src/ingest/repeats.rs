@@ -11,7 +11,6 @@ use url::Url;
 use crate::{
     io::output::Output,
     records::json::Json,
-    scoring::coding::spelling,
     text::{
         digest::sha256,
         harmless::At,
@@ -132,7 +131,7 @@ impl Repeats {
 
     /// Remembers a record that is new, and counts one that is not.
     pub fn is_new(&mut self, record: &str) -> bool {
-        let field = |name| Json(record).get(name).and_then(spelling);
+        let field = |name| Json(record).get(name).and_then(Json::spelling);
         // A document that could not be read whole must come through again once it can be.
         if Json(record)
             .get("ingest")

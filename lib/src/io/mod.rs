@@ -9,6 +9,7 @@ mod json_document;
 pub mod output;
 pub mod parquet;
 pub mod pattern;
+pub mod pipe;
 pub mod read;
 pub mod source;
 pub mod spool;

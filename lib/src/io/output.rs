@@ -7,10 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use tempfile::TempPath;
 
-use super::{parquet, spool::Spool};
+use super::parquet::ParquetWriter;
 
 /// The reader of standard output has gone away, which ends a filter quietly.
 #[derive(Debug)]
@@ -95,34 +95,25 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
 /// A destination for records, which arrive as lines of JSON.
 pub struct RecordWriter {
     output: Output,
-    /// Parquet's schema depends on every record, so they wait here.
-    for_parquet: Option<Spool>,
+    /// `None` for NDJSON.
+    parquet: Option<ParquetWriter>,
 }
 
 impl RecordWriter {
-    pub fn ndjson(output: Output) -> Self {
-        Self { output, for_parquet: None }
-    }
-
-    pub fn parquet(output: Output) -> Result<Self> {
-        if output.is_terminal() {
-            bail!("Parquet is not for a terminal; name a file with -o");
-        }
-        Ok(Self { output, for_parquet: Some(Spool::new()?) })
+    pub fn new(output: Output, is_parquet: bool) -> Result<Self> {
+        Ok(Self { parquet: is_parquet.then(|| ParquetWriter::new(&output)).transpose()?, output })
     }
 
     /// Takes whole lines.
     pub fn put(&mut self, lines: &[u8]) -> Result<()> {
-        match &mut self.for_parquet {
-            Some(spool) => spool.push(lines),
+        match &mut self.parquet {
+            Some(parquet) => parquet.put(lines, None),
             None => self.output.put(lines),
         }
     }
 
     pub fn commit(mut self, threads: usize) -> Result<()> {
-        if let Some(spool) = self.for_parquet {
-            parquet::write(&spool.finish()?, threads, &mut self.output)?;
-        }
+        self.parquet.map_or(Ok(()), |parquet| parquet.write(threads, &mut self.output))?;
         self.output.commit()
     }
 }

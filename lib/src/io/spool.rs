@@ -10,8 +10,8 @@ use std::{
 use anyhow::{Context, Result};
 
 use crate::records::{
-    chunk::{CHUNK_BYTES, Chunk},
-    ordered::{Feed, ordered},
+    chunk::{Buffer, CHUNK_BYTES},
+    ordered::map,
 };
 
 const NO_ROOM: &str = "cannot write a temporary file; point TMPDIR at a folder with room";
@@ -101,17 +101,22 @@ pub struct Spooled {
 }
 
 impl Spooled {
+    pub fn read(&self, stretch: Range<u64>) -> Result<Buffer> {
+        let mut bytes = Buffer::of_length((stretch.end - stretch.start) as usize);
+        self.file.at(stretch.start).read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
     /// Calls `read` on the lines of one block.
     pub fn with_lines<T>(
         &self,
         block: Range<u64>,
         read: impl FnOnce(&[&str]) -> Result<T>,
     ) -> Result<T> {
-        let mut chunk = Chunk::default();
-        chunk.bytes.resize((block.end - block.start) as usize, 0);
-        self.file.at(block.start).read_exact(&mut chunk.bytes)?;
-        let text = simdutf8::basic::from_utf8(&chunk.bytes)?;
-        read(&chunk.lines().map(|(_, span)| &text[span]).collect::<Vec<_>>())
+        let bytes = self.read(block)?;
+        let (text, mut start) = (simdutf8::basic::from_utf8(&bytes)?, 0);
+        let line = |end| &text[std::mem::replace(&mut start, end + 1)..end];
+        read(&memchr::memchr_iter(b'\n', &bytes).map(line).collect::<Vec<_>>())
     }
 
     /// Calls `read` on the lines of each block in turn.
@@ -126,8 +131,6 @@ impl Spooled {
         work: impl Fn(&[&str]) -> Result<R> + Sync,
         take: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
-        let blocks = self.blocks.clone();
-        let produce = move |feed: Feed<'_, _>| blocks.into_iter().try_for_each(feed);
-        ordered(threads, produce, || (), |(), block| self.with_lines(block, &work), take).map(drop)
+        map(threads, self.blocks.clone(), |block| self.with_lines(block, &work), take)
     }
 }

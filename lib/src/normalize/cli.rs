@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::{
     aliases::Aliases,
-    edit::{Book, Editor, Screen, Target},
+    edit::{Book, Editor, Screen, Target, Unified},
     reruns,
 };
 use crate::{
@@ -84,18 +84,20 @@ pub fn run(args: Args) -> Result<Status> {
     let mut fields = Fields::default();
     let editor = args.editor(&mut fields, &run)?;
     let mut writer = run.writer(&args.output)?;
-    let each =
-        |(splice, counts): &mut (Splice, [u64; 3]), _, record: &Record<'_>, out: &mut Vec<u8>| {
-            let edited = editor.edit(record, splice);
-            edited.key.inspect(|key| reruns::write_key(key, edited.book, out));
-            splice.write_with_book(record, editor.book, &edited.book, out);
-            counts[match edited.book {
-                Book::Ok => 0,
-                Book::Repaired => 1,
-                Book::Excluded { .. } => 2,
-            }] += 1;
-            Ok(())
-        };
+    let each = |(splice, unified, counts): &mut (Splice, Unified, [u64; 3]),
+                _,
+                record: &Record<'_>,
+                out: &mut Vec<u8>| {
+        let edited = editor.edit(record, splice, unified);
+        edited.key.inspect(|key| reruns::write_key(key, edited.book, out));
+        splice.write_with_book(record, editor.book, &edited.book, out);
+        counts[match edited.book {
+            Book::Ok => 0,
+            Book::Repaired => 1,
+            Book::Excluded { .. } => 2,
+        }] += 1;
+        Ok(())
+    };
     let mut spool = (!args.last_by.is_empty()).then(Spool::new).transpose()?;
     let take =
         |lines: &[u8]| spool.as_mut().map_or_else(|| writer.put(lines), |spool| spool.push(lines));
@@ -105,7 +107,7 @@ pub fn run(args: Args) -> Result<Status> {
         spool.map_or(Ok([0; 2]), |spool| reruns::write(&spool.finish()?, &mut writer))?;
     writer.commit(run.options.threads)?;
     let [ok, repaired, excluded] =
-        [0, 1, 2].map(|status| threads.iter().map(|(_, counts)| counts[status]).sum::<u64>());
+        [0, 1, 2].map(|status| threads.iter().map(|(.., counts)| counts[status]).sum::<u64>());
     let counts =
         [ok - superseded[0], repaired - superseded[1], excluded + superseded[0] + superseded[1]];
     run.finish(&account, &breakdown(counts.into_iter().zip(["ok", "repaired", "excluded"])))

@@ -1,6 +1,6 @@
 //! The changes to one record. Fields are renamed and set first, so the other flags use the new names.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use crate::{
     records::{
         fields::{BookField, Field},
         json::{Json, Kind, to_string},
+        literal::Spellings,
         scan::Record,
         splice::Splice,
     },
@@ -94,6 +95,9 @@ pub struct Editor {
     pub reason: Field,
 }
 
+/// One thread's memory of what each spelling of a label becomes, where it changes.
+pub type Unified = Spellings<Option<Arc<str>>>;
+
 /// What became of a record.
 pub struct Edited {
     pub book: Book,
@@ -103,13 +107,18 @@ pub struct Edited {
 
 impl Editor {
     /// Sets the record's new values.
-    pub fn edit(&self, record: &Record<'_>, splice: &mut Splice) -> Edited {
+    pub fn edit(&self, record: &Record<'_>, splice: &mut Splice, unified: &mut Unified) -> Edited {
         let (mut changed, mut exclusion, mut key) = (false, None, Vec::new());
         for (index, target) in self.targets.iter().enumerate() {
             let moved = target.renamed_from.iter().rev().find_map(|&old| record.get(old));
             let given = target.constant.as_deref().map(Json).or(moved);
             let value = given.unwrap_or(record.value(target.field));
-            let better = self.improved(target, value);
+            let improved = || self.improved(target, value).map(Arc::from);
+            let better = match value.kind() {
+                Kind::Null => None,
+                Kind::Text if target.is_label => unified.get_or(value.0.as_bytes(), improved),
+                _ => improved(),
+            };
             changed |= better.is_some();
             if let Some(new) = better.as_deref().map(Json).or(given) {
                 splice.set_json(record, target.field, new.0.as_bytes());

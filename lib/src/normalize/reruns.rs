@@ -1,6 +1,6 @@
 //! `--last-by`: screening out all but the last record of each key, which only the end can tell.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use foldhash::HashMap;
 
 use super::edit::{Book, Exclusion};
@@ -41,7 +41,7 @@ pub fn write(spooled: &Spooled, writer: &mut RecordWriter) -> Result<[u64; 2]> {
     spooled.each(|lines| {
         let mut out = Vec::new();
         for (key, line) in lines.iter().map(|line| split(line)) {
-            let record = scanner.record(line, 0).map_err(|cause| anyhow!(cause))?;
+            let record = scanner.known(line)?;
             match key.and_then(|(key, repaired)| {
                 Some((remaining.get_mut(key).filter(|left| **left > 1)?, repaired))
             }) {

@@ -121,7 +121,9 @@ pub fn run(args: Args) -> Result<Status> {
         let parsed = answer::parse(record.value(field), cut, &schema, args.section.as_deref());
         target.set(&mut tally.splice, record, &schema, &parsed.values);
         let start = out.len();
-        tally.splice.write_with_book(record, book, &parsed.book, out);
+        let write_book =
+            |out: &mut Vec<u8>| crate::records::json::write_holding_raw(out, &parsed.book);
+        tally.splice.write_with_book_by(record, book, write_book, out);
         if let Some(items) = &items {
             let written =
                 items.write(String::from_utf8_lossy(&out.split_off(start)).trim_end(), out) as u64;

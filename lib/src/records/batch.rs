@@ -3,24 +3,20 @@
 //! Lines of JSON and Arrow arrays both fill a [`Batch`], and logic sees only that.
 
 use std::{
-    hash::{BuildHasher, Hash, Hasher},
+    hash::Hash,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use foldhash::fast::{FixedState, RandomState};
-use hashbrown::HashTable;
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::{
     fields::Field,
     json::{Json, Kind},
-    literal::Literal,
+    literal::Spellings,
     scan::Record,
     tuples::Coded,
 };
-
-/// Spellings that a thread remembers for one column. Timestamps would otherwise pile up.
-const REMEMBERED_SPELLINGS: usize = 1 << 16;
 
 /// Gives a value that is not null a small number, the same in every thread. 0 means null.
 pub type Coder = Arc<dyn Fn(Json<'_>) -> u32 + Send + Sync>;
@@ -124,7 +120,7 @@ pub struct Codes {
     coder: Option<Coder>,
     /// Empty when no row of the batch has the field.
     pub values: Vec<u32>,
-    spellings: HashTable<(Literal, u32)>,
+    spellings: Spellings<u32>,
     /// Above every code so far.
     bound: u32,
 }
@@ -134,38 +130,18 @@ impl Codes {
         self.coder.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn code(&mut self, value: Json<'_>) -> u32 {
-        let bytes = value.0.as_bytes();
-        match self.spellings.find(hash(bytes), |(known, _)| known.is(bytes)) {
-            Some(&(_, code)) => code,
-            None => self.learn(value),
-        }
-    }
-
-    #[cold]
-    fn learn(&mut self, value: Json<'_>) -> u32 {
         let Some(coder) = &self.coder else {
             self.bound = 2;
             return u32::from(value.kind() == Kind::Object);
         };
-        let code = if value.is_null() { 0 } else { coder(value) };
-        if self.spellings.len() >= REMEMBERED_SPELLINGS {
-            self.spellings.clear();
-        }
-        let entry = (Literal::new(value.0.as_bytes()), code);
-        self.spellings
-            .insert_unique(hash(entry.0.bytes()), entry, |(known, _)| hash(known.bytes()));
-        self.bound = self.bound.max(code + 1);
-        code
+        self.spellings.get_or(value.0.as_bytes(), || {
+            let code = if value.is_null() { 0 } else { coder(value) };
+            self.bound = self.bound.max(code + 1);
+            code
+        })
     }
-}
-
-#[inline]
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    hasher.write(bytes);
-    hasher.finish()
 }
 
 /// One column of numbers: NaN where a row has none, and infinite where it has something else.
@@ -178,7 +154,7 @@ pub struct Numbers {
 impl Numbers {
     #[inline]
     pub fn read(value: Json<'_>) -> f64 {
-        value.number().unwrap_or(if value.is_null() { f64::NAN } else { f64::INFINITY })
+        if value.is_null() { f64::NAN } else { value.number().unwrap_or(f64::INFINITY) }
     }
 }
 
@@ -198,7 +174,7 @@ impl Batch {
             field: *field,
             coder: coder.clone(),
             values: Vec::new(),
-            spellings: HashTable::new(),
+            spellings: Spellings::default(),
             bound: 1,
         };
         Self {
@@ -225,14 +201,12 @@ impl Batch {
         for column in &mut self.codes {
             if let Some(value) = record.get(column.field) {
                 let code = column.code(value);
-                column.values.resize(self.rows, 0);
-                column.values.push(code);
+                put(&mut column.values, self.rows, code, 0);
             }
         }
         for column in &mut self.numbers {
             if let Some(value) = record.get(column.field) {
-                column.values.resize(self.rows, f64::NAN);
-                column.values.push(Numbers::read(value));
+                put(&mut column.values, self.rows, Numbers::read(value), f64::NAN);
             }
         }
         self.rows += 1;
@@ -275,6 +249,14 @@ impl Batch {
     pub fn numbers(&self, column: NumberColumn) -> &[f64] {
         &self.numbers[column.0].values
     }
+}
+
+#[inline(always)]
+fn put<T: Copy>(values: &mut Vec<T>, row: usize, value: T, null: T) {
+    if values.len() < row {
+        values.resize(row, null);
+    }
+    values.push(value);
 }
 
 fn settle<T: Copy>(values: &mut Vec<T>, rows: usize, null: T, kept: Option<&[bool]>) {

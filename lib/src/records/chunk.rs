@@ -28,6 +28,13 @@ impl Buffer {
         Self(pool.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default(), pool)
     }
 
+    /// So many bytes, which may be old ones.
+    pub fn of_length(length: usize) -> Self {
+        let mut buffer = Self::used();
+        buffer.resize(length, 0);
+        buffer
+    }
+
     /// A buffer that may still hold old bytes.
     fn used() -> Self {
         Self::from(&TO_READ_INTO)
@@ -138,8 +145,7 @@ pub fn cut_lines(mut stream: impl Read, feed: Feed<'_, Chunk>) -> Result<()> {
         filled = fresh.end;
         if let Some(newline) = memrchr(b'\n', &buffer[fresh.clone()]) {
             let cut = fresh.start + newline + 1;
-            let mut next = Buffer::used();
-            next.resize(CHUNK_BYTES, 0);
+            let mut next = Buffer::of_length(CHUNK_BYTES);
             next[..filled - cut].copy_from_slice(&buffer[cut..filled]);
             filled -= cut;
             let chunk = chunk_of(std::mem::replace(&mut buffer, next), cut, line);

@@ -25,6 +25,8 @@ pub struct BookField {
 #[derive(Clone, Default)]
 pub(super) struct Node {
     pub steps: Vec<String>,
+    /// The steps with dots between them.
+    pub name: String,
     pub parent: usize,
     pub children: HashMap<String, usize>,
     /// The last step as `"key":`.
@@ -63,6 +65,7 @@ impl Fields {
             if child == fresh {
                 let steps = path.steps()[..=depth].to_vec();
                 self.nodes.push(Node {
+                    name: steps.join("."),
                     steps,
                     parent: at,
                     prefix: member_prefix(step),
@@ -134,7 +137,7 @@ impl Fields {
     }
 
     pub fn name(&self, field: Field) -> String {
-        self.steps(field).join(".")
+        self.nodes[field.0].name.clone()
     }
 
     /// Whether no other declared field lies inside this one.

@@ -10,6 +10,11 @@ use super::{
 };
 use crate::domain::FieldPath;
 
+/// Appends bytes that are the same for all records with the same keys in these fields.
+pub fn write_key(record: &Record<'_>, fields: impl Iterator<Item = Field>, out: &mut Vec<u8>) {
+    fields.for_each(|field| json::write(out, &record.value(field).key()));
+}
+
 /// The fields of `--by`.
 pub struct GroupKey(Vec<(FieldPath, Field)>);
 
@@ -20,7 +25,7 @@ impl GroupKey {
 
     /// Writes a line for [`Groups::add`]: the key, a tab and the record. JSON escapes a tab in the key.
     pub fn write(&self, record: &Record<'_>, out: &mut Vec<u8>) {
-        self.0.iter().for_each(|&(_, field)| json::write(out, &record.value(field).key()));
+        write_key(record, self.0.iter().map(|&(_, field)| field), out);
         out.push(b'\t');
         record.copy_to(out);
     }
@@ -37,8 +42,7 @@ impl GroupKey {
             });
         }
         for (path, _) in self.0.iter().filter(|(path, _)| path.steps().len() > 1) {
-            let value =
-                path.steps().iter().try_fold(Json(records[0]), |value, step| value.get(step));
+            let value = Json(records[0]).at(path.steps());
             let is_kept = shared.iter().any(|(name, _)| *name == path.steps()[0]);
             shared.extend(value.filter(|_| !is_kept).map(|value| (path.to_string().into(), value)));
         }

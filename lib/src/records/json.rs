@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use jiter::{Jiter, JiterResult, NumberFloat};
 use serde::Serialize;
 
+use super::literal::{has_any, same};
 use crate::text::number::{self, Ambiguous, DecimalMark};
 
 /// One valid JSON value, exactly as it was written.
@@ -29,18 +30,27 @@ pub enum Kind {
 pub struct Member {
     pub key: Range<usize>,
     pub value: Range<usize>,
+    /// Set where the key is known to have no escape.
+    pub is_plain: bool,
 }
 
 impl Member {
     /// The key and value in the text that the member was found in.
+    #[inline(always)]
     pub fn of<'a>(&self, text: &'a str) -> (Cow<'a, str>, Json<'a>) {
-        (Json(&text[self.key.clone()]).text().unwrap_or_default(), Json(&text[self.value.clone()]))
+        let key = if self.is_plain {
+            text[self.key.start + 1..self.key.end - 1].into()
+        } else {
+            Json(&text[self.key.clone()]).text().unwrap_or_default()
+        };
+        (key, Json(&text[self.value.clone()]))
     }
 }
 
 impl<'a> Json<'a> {
     pub const NULL: Json<'static> = Json("null");
 
+    #[inline]
     pub fn kind(self) -> Kind {
         match self.0.as_bytes().first() {
             Some(b'"') => Kind::Text,
@@ -57,12 +67,29 @@ impl<'a> Json<'a> {
     }
 
     /// A string's contents. Half a surrogate pair reads as U+FFFD.
+    #[inline(always)]
     pub fn text(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if !has_backslash(inner.as_bytes()) {
-            return Some(Cow::Borrowed(inner));
+        if has_any(inner.as_bytes(), *b"\\") {
+            self.unescaped().map(Cow::Owned)
+        } else {
+            Some(inner.into())
         }
-        pull(self.0, |bytes| Jiter::new(bytes).next_str().map(String::from)).ok().map(Cow::Owned)
+    }
+
+    /// serde_json reads `\u` escapes twice as fast as jiter.
+    #[inline(never)]
+    fn unescaped(self) -> Option<String> {
+        let masked = || serde_json::from_slice(&mask_half_pairs(self.0)?).ok();
+        serde_json::from_str(self.0).ok().or_else(masked)
+    }
+
+    /// The value at a path of keys and list indexes.
+    pub fn at(self, steps: &[impl AsRef<str>]) -> Option<Self> {
+        steps.iter().try_fold(self, |value, step| match value.kind() {
+            Kind::List => value.items().get(step.as_ref().parse::<usize>().ok()?).copied(),
+            _ => value.get(step.as_ref()),
+        })
     }
 
     /// A number, if a double can hold it.
@@ -113,9 +140,7 @@ impl<'a> Json<'a> {
 
     pub(super) fn member_spans(self) -> Vec<Member> {
         let mut members = Vec::with_capacity(16);
-        if pull(self.0, |bytes| split_object(&mut Jiter::new(bytes), bytes, 0, &mut members))
-            .is_err()
-        {
+        if pull(self.0, |bytes| split_object(bytes, &mut members)).is_err() {
             members.clear();
         }
         members
@@ -136,14 +161,6 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Whether all text in the value is ASCII, also once its escapes are read.
-    pub fn is_ascii(self) -> bool {
-        let bytes = self.0.as_bytes();
-        let mut escapes =
-            memchr::memchr_iter(b'\\', bytes).filter_map(|at| bytes[at..].strip_prefix(b"\\u"));
-        bytes.is_ascii() && escapes.all(|digits| matches!(digits, [b'0', b'0', ..=b'7', ..]))
-    }
-
     /// The value without the white space between its tokens.
     pub fn compact(self) -> String {
         let (mut quoted, mut escaped) = (false, false);
@@ -157,29 +174,22 @@ impl<'a> Json<'a> {
     }
 }
 
-fn has_backslash(bytes: &[u8]) -> bool {
-    // Most keys and labels are too short to repay the set-up of a vector search.
-    if bytes.len() < 16 { bytes.contains(&b'\\') } else { memchr::memchr(b'\\', bytes).is_some() }
+/// Where a key that the parser found stands in `whole`, with its quotes.
+pub(super) fn key_span(key: &[u8], whole: &[u8]) -> Range<usize> {
+    let start = key.as_ptr().addr() - whole.as_ptr().addr();
+    start - 1..start + key.len() + 1
 }
 
-/// Replaces `members` with those of the object that the parser is at. It began at `offset` in `whole`.
-pub(super) fn split_object(
-    parser: &mut Jiter<'_>,
-    whole: &[u8],
-    offset: usize,
-    members: &mut Vec<Member>,
-) -> JiterResult<()> {
-    let key_span = |key: &[u8]| {
-        let start = key.as_ptr().addr() - whole.as_ptr().addr();
-        start - 1..start + key.len() + 1
-    };
+/// Replaces `members` with those of an object.
+fn split_object(bytes: &[u8], members: &mut Vec<Member>) -> JiterResult<()> {
+    let (mut parser, key_span) = (Jiter::new(bytes), |key: &[u8]| key_span(key, bytes));
     members.clear();
     let mut next = parser.next_object_bytes()?.map(key_span);
     while let Some(key) = next {
         let peek = parser.peek()?;
-        let start = offset + parser.current_index();
+        let start = parser.current_index();
         parser.known_skip(peek)?;
-        members.push(Member { key, value: start..offset + parser.current_index() });
+        members.push(Member { key, value: start..parser.current_index(), is_plain: false });
         next = parser.next_key_bytes()?.map(key_span);
     }
     Ok(())
@@ -187,9 +197,14 @@ pub(super) fn split_object(
 
 /// Runs the pull parser, which refuses half a surrogate pair. Cut-off answers hold such halves,
 /// so a failed run is repeated on a copy of equal length in which they are masked.
+#[inline]
 pub fn pull<T>(json: &str, mut read: impl FnMut(&[u8]) -> JiterResult<T>) -> JiterResult<T> {
-    read(json.as_bytes())
-        .or_else(|error| mask_half_pairs(json).map_or(Err(error), |copy| read(&copy)))
+    read(json.as_bytes()).or_else(|error| {
+        // Looking no further than the error keeps many failed runs over one text linear.
+        let near = &json.as_bytes()[error.index.saturating_sub(12).min(json.len())..];
+        let is_half = near.windows(3).take(12).any(|unit| unit.eq_ignore_ascii_case(b"\\ud"));
+        is_half.then(|| mask_half_pairs(json)).flatten().map_or(Err(error), |copy| read(&copy))
+    })
 }
 
 /// A copy with `\ufffd` for each half of a surrogate pair, if there is one.
@@ -197,6 +212,7 @@ pub fn mask_half_pairs(json: &str) -> Option<Vec<u8>> {
     let unit_at =
         |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut copy, mut at) = (None, 0);
+    ["\\ud", "\\uD"].into_iter().find(|&start| json.contains(start))?;
     while let Some(offset) = memchr::memchr(b'\\', json.as_bytes().get(at..).unwrap_or_default()) {
         at += offset;
         match unit_at(at) {
@@ -213,17 +229,24 @@ pub fn mask_half_pairs(json: &str) -> Option<Vec<u8>> {
 }
 
 /// A key's index among the fields. Records mostly repeat the order, which spares the hashing.
+#[inline(always)]
 pub fn index_of<T>(
     fields: &IndexMap<String, T, RandomState>,
     position: usize,
     key: &str,
 ) -> Option<usize> {
-    let in_order = fields.get_index(position).is_some_and(|(name, _)| name == key);
+    let in_order = fields.get_index(position).is_some_and(|(name, _)| same(name, key));
     if in_order { Some(position) } else { fields.get_index_of(key) }
 }
 
-/// Appends a value as compact JSON.
+/// Appends a value as compact JSON. It must hold no `RawValue`: see [`write_holding_raw`].
+#[inline]
 pub fn write(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    jiter::serde::write_to_vec(out, value).expect("all keys are text");
+}
+
+/// As [`write()`], by the slower library that alone knows its `RawValue`.
+pub fn write_holding_raw(out: &mut Vec<u8>, value: &impl Serialize) {
     serde_json::to_writer(out, value).expect("a vector takes any write, and all keys are text");
 }
 
@@ -238,6 +261,14 @@ pub fn member_prefix(name: &str) -> Vec<u8> {
     write(&mut prefix, name);
     prefix.push(b':');
     prefix
+}
+
+/// Appends `"name":value,`.
+pub fn write_member(out: &mut Vec<u8>, name: &str, value: Json<'_>) {
+    write(out, name);
+    out.push(b':');
+    out.extend_from_slice(value.0.as_bytes());
+    out.push(b',');
 }
 
 /// Closes an object or list whose every member was followed by a comma.

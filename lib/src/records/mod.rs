@@ -7,11 +7,13 @@ pub mod condition;
 pub mod fields;
 pub mod groups;
 pub mod json;
-mod literal;
+mod labels;
+pub mod literal;
 pub mod ordered;
 pub mod scan;
 pub mod splice;
 pub mod tuples;
+mod walk;
 
 /// The largest record or document, also after decompression.
 pub const SIZE_LIMIT: usize = 64 << 20;

@@ -64,6 +64,20 @@ pub fn ordered<J: Send + 'static, R: Send + 'static, S: Send>(
     })
 }
 
+/// The same for jobs that are all known, and need no state.
+pub fn map<J: Send + 'static, R: Send + 'static>(
+    threads: usize,
+    jobs: Vec<J>,
+    work: impl Fn(J) -> Result<R> + Sync,
+    mut take: impl FnMut(R) -> Result<()>,
+) -> Result<()> {
+    if jobs.len() < 2 {
+        return jobs.into_iter().try_for_each(|job| take(work(job)?));
+    }
+    let produce = move |feed: Feed<'_, _>| jobs.into_iter().try_for_each(feed);
+    ordered(threads, produce, || (), |(), job| work(job), take).map(drop)
+}
+
 /// Turns a panic into an error: decoders panic on some damaged files.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(describe_panic)?

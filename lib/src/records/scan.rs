@@ -2,14 +2,14 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use jiter::{Jiter, JiterError, JiterErrorType, JiterResult, JsonErrorType, Peek};
+use jiter::{JiterError, JiterErrorType, JsonErrorType};
 
 use super::{
     NOT_UTF8, SIZE_LIMIT,
     chunk::{BadLine, Chunk, too_large},
     fields::{Field, Fields, Seen},
-    json::{Json, Member, pull, split_object},
-    literal::Literal,
+    json::{Json, Member, pull},
+    walk::Walker,
 };
 
 /// A valid record, and the places of its declared fields.
@@ -18,9 +18,9 @@ pub struct Record<'a> {
     pub line: &'a str,
     /// Its line or row in the source.
     pub place: u64,
-    pub(super) fields: &'a Fields,
+    pub fields: &'a Fields,
     /// Empty where the field is absent.
-    spans: &'a [Range<usize>],
+    spans: &'a [Range<u32>],
     members: &'a [Member],
 }
 
@@ -32,16 +32,20 @@ impl<'a> Record<'a> {
             .any(|&(field, status)| self.value(field).text().is_some_and(|text| text == status))
     }
 
+    #[inline]
     pub(super) fn span(&self, field: Field) -> Option<Range<usize>> {
-        Some(self.spans[field.0].clone()).filter(|span| span.end != 0)
+        let Range { start, end } = self.spans[field.0];
+        (end != 0).then_some(start as usize..end as usize)
     }
 
     /// The field's value, unless the record lacks it.
+    #[inline]
     pub fn get(&self, field: Field) -> Option<Json<'a>> {
         self.span(field).map(|span| Json(&self.line[span]))
     }
 
     /// The field's value, or null.
+    #[inline]
     pub fn value(&self, field: Field) -> Json<'a> {
         self.get(field).unwrap_or(Json::NULL)
     }
@@ -51,6 +55,16 @@ impl<'a> Record<'a> {
         self.members.iter().map(|member| member.of(self.line))
     }
 
+    /// How many top-level fields it has.
+    pub fn width(&self) -> usize {
+        self.members.len()
+    }
+
+    #[inline(always)]
+    pub fn member(&self, index: usize) -> (Cow<'a, str>, Json<'a>) {
+        self.members[index].of(self.line)
+    }
+
     /// Appends the record as it came.
     pub fn copy_to(&self, out: &mut Vec<u8>) {
         out.extend_from_slice(self.line.as_bytes());
@@ -58,50 +72,60 @@ impl<'a> Record<'a> {
     }
 }
 
-/// What stood between the values of the last object at some place.
-///
-/// Most records repeat their neighbour's keys and spacing. Those bytes were parsed once, so
-/// finding them again proves as much, and only the values are left to the parser.
-#[derive(Clone, Default)]
-struct Frame {
-    steps: Vec<Step>,
-    /// How many of the steps are in use.
-    length: usize,
-    /// From the last value to the closing brace. `None` while the frame is not whole.
-    closer: Option<Literal>,
+/// Copies of a few records, for a filter that looks ahead.
+#[derive(Default)]
+pub struct Held {
+    text: String,
+    spans: Vec<Range<u32>>,
+    members: Vec<Member>,
+    /// Each record's place, and its share of the text and of the members.
+    records: Vec<(u64, Range<usize>, Range<usize>)>,
 }
 
-#[derive(Clone, Default)]
-struct Step {
-    /// From the brace or the previous value up to this value, such as `,"date":`.
-    lead: Literal,
-    /// The key's place in the lead.
-    key: Range<usize>,
-    node: Option<usize>,
+impl Held {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn push(&mut self, record: &Record<'_>) {
+        let (line, members) = (self.text.len(), self.members.len());
+        self.text.push_str(record.line);
+        self.spans.extend_from_slice(record.spans);
+        self.members.extend_from_slice(record.members);
+        self.records.push((record.place, line..self.text.len(), members..self.members.len()));
+    }
+
+    /// Hands over the records, which were scanned for these fields, and forgets them.
+    pub fn release(&mut self, fields: &Fields, take: impl FnOnce(&[Record<'_>])) {
+        let records = self.records.drain(..).zip(self.spans.chunks(fields.nodes.len()));
+        let records = records.map(|((place, line, members), spans)| Record {
+            line: &self.text[line],
+            place,
+            fields,
+            spans,
+            members: &self.members[members],
+        });
+        take(&Vec::from_iter(records));
+        self.text.clear();
+        self.spans.clear();
+        self.members.clear();
+    }
 }
 
 /// One thread's means of scanning.
 pub struct Scanner<'a> {
-    fields: &'a Fields,
-    spans: Vec<Range<usize>>,
-    members: Vec<Member>,
-    /// One for each declared field.
-    frames: Vec<Frame>,
+    walker: Walker<'a>,
+    /// Whether a needed field has not been seen yet.
     lacking: bool,
-    pub seen: Seen,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(fields: &'a Fields) -> Self {
-        let count = fields.nodes.len();
-        Self {
-            fields,
-            spans: vec![0..0; count],
-            members: Vec::new(),
-            frames: vec![Frame::default(); count],
-            lacking: true,
-            seen: Seen::new(fields),
-        }
+        Self { walker: Walker::new(fields), lacking: true }
+    }
+
+    pub fn seen(&mut self) -> &mut Seen {
+        &mut self.walker.seen
     }
 
     /// Calls `each` on the chunk's records, and returns the lines that are none or that it refused.
@@ -133,6 +157,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Scans one line, which has no space around it.
+    #[inline]
     pub fn record<'r>(&'r mut self, line: &'r str, place: u64) -> Result<Record<'r>, String> {
         if line.starts_with('[') {
             return Err("not a JSON object; for a file that is one array, pass --from json".into());
@@ -142,173 +167,29 @@ impl<'a> Scanner<'a> {
                 "not a JSON object; write one a line, or name the format with --from".into()
             );
         }
-        let walk = |bytes: &[u8]| {
-            self.spans.fill(0..0);
-            let end = self.object(bytes, 0, 0)?;
-            from(bytes, end, Jiter::finish).map(drop)
-        };
-        pull(line, walk).map_err(|error| describe(&error, line))?;
-        self.spans[0] = 0..line.len();
-        self.lacking = self.lacking && self.fields.lacks_any(&self.seen);
+        pull(line, |bytes| self.walker.line(bytes)).map_err(|error| describe(&error, line))?;
+        let Walker { fields, spans, members, seen, .. } = &mut self.walker;
+        self.lacking = self.lacking && fields.lacks_any(seen);
         if self.lacking {
-            for (name, value) in self.members.iter().map(|member| member.of(line)) {
-                self.seen.note_field(self.fields, &name, value);
+            for (name, value) in members.iter().map(|member| member.of(line)) {
+                seen.note_field(fields, &name, value);
             }
         }
-        Ok(Record { line, place, fields: self.fields, spans: &self.spans, members: &self.members })
+        Ok(Record { line, place, fields, spans, members })
     }
 
-    /// Scans the object at `start`, and returns the place after it.
-    fn object(&mut self, bytes: &[u8], start: usize, node: usize) -> JiterResult<usize> {
-        let mut frame = std::mem::take(&mut self.frames[node]);
-        let end = self
-            .in_frame(&frame, bytes, start, node)
-            .map_or_else(|| self.learn(&mut frame, bytes, start, node), Ok);
-        self.frames[node] = frame;
-        end
+    /// Scans a line that is known to be a record, such as a spooled one.
+    pub fn known<'r>(&'r mut self, line: &'r str) -> anyhow::Result<Record<'r>> {
+        self.record(line, 0).map_err(anyhow::Error::msg)
     }
 
-    #[inline(always)]
-    fn in_frame(
+    /// The top-level fields of such a line, which outlive the scan.
+    pub fn members<'l>(
         &mut self,
-        frame: &Frame,
-        bytes: &[u8],
-        mut at: usize,
-        node: usize,
-    ) -> Option<usize> {
-        let closer = frame.closer.as_ref()?;
-        if node == 0 {
-            self.members.clear();
-        }
-        for step in &frame.steps[..frame.length] {
-            let start = step.lead.end_in(bytes, at)?;
-            let end = self.value(bytes, start, step.node).ok()?;
-            if node == 0 {
-                self.members.push(Member {
-                    key: at + step.key.start..at + step.key.end,
-                    value: start..end,
-                });
-            }
-            at = end;
-        }
-        closer.end_in(bytes, at)
-    }
-
-    /// Parses an object in full, and makes it the frame for the next.
-    fn learn(
-        &mut self,
-        frame: &mut Frame,
-        bytes: &[u8],
-        start: usize,
-        node: usize,
-    ) -> JiterResult<usize> {
-        if node == 0 {
-            self.spans.fill(0..0)
-        } else {
-            self.forget(node)
-        }
-        (frame.length, frame.closer) = (0, None);
-        let mut members = if node == 0 { std::mem::take(&mut self.members) } else { Vec::new() };
-        let end = from(bytes, start, |parser| split_object(parser, bytes, start, &mut members))?;
-        let mut at = start;
-        for Member { key, value } in &members {
-            let name = str::from_utf8(&bytes[key.clone()]).ok().and_then(|key| Json(key).text());
-            let child = name.and_then(|name| self.fields.nodes[node].children.get(&*name).copied());
-            match child {
-                Some(child) if !self.fields.nodes[child].children.is_empty() => {
-                    _ = self.value(bytes, value.start, Some(child))?
-                }
-                Some(child) => self.note(child, value.clone()),
-                None => {}
-            }
-            frame.steps.resize(frame.steps.len().max(frame.length + 1), Step::default());
-            let step = &mut frame.steps[frame.length];
-            step.lead.set(&bytes[at..value.start]);
-            (step.key, step.node) = (key.start - at..key.end - at, child);
-            (frame.length, at) = (frame.length + 1, value.end);
-        }
-        frame.closer = Some(Literal::new(&bytes[at..end]));
-        if node == 0 {
-            self.members = members;
-        }
-        Ok(end)
-    }
-
-    /// Scans the value at `start`, and returns the place after it.
-    #[inline(always)]
-    fn value(&mut self, bytes: &[u8], start: usize, node: Option<usize>) -> JiterResult<usize> {
-        let peek = Peek::new(bytes.get(start).copied().unwrap_or_default());
-        let end = match node {
-            Some(node) if !self.fields.nodes[node].children.is_empty() => {
-                self.descend(bytes, start, peek, node)?
-            }
-            _ if peek == Peek::String => {
-                from(bytes, start, |parser| parser.known_bytes().map(drop))?
-            }
-            _ => from(bytes, start, |parser| parser.known_skip(peek))?,
-        };
-        node.into_iter().for_each(|node| self.note(node, start..end));
-        Ok(end)
-    }
-
-    #[inline(always)]
-    fn note(&mut self, node: usize, span: Range<usize>) {
-        self.spans[node] = span;
-        self.seen.declared[node] = true;
-    }
-
-    fn descend(
-        &mut self,
-        bytes: &[u8],
-        start: usize,
-        peek: Peek,
-        node: usize,
-    ) -> JiterResult<usize> {
-        if self.spans[node].end != 0 {
-            self.forget(node);
-        }
-        if peek == Peek::Object {
-            return self.object(bytes, start, node);
-        }
-        from(bytes, start, |parser| {
-            if peek != Peek::Array {
-                return parser.known_skip(peek);
-            }
-            let (mut next, mut index) = (parser.known_array()?, 0_usize);
-            while let Some(peek) = next {
-                let item = start + parser.current_index();
-                parser.known_skip(peek)?;
-                if let Some(&child) =
-                    self.fields.nodes[node].children.get(itoa::Buffer::new().format(index))
-                {
-                    self.value(bytes, item, Some(child))?;
-                }
-                (next, index) = (parser.array_step()?, index + 1);
-            }
-            Ok(())
-        })
-    }
-
-    /// Of repeated keys the last counts, so nothing found under an earlier one may stay.
-    fn forget(&mut self, node: usize) {
-        for &child in self.fields.nodes[node].children.values() {
-            self.spans[child] = 0..0;
-            self.forget(child);
-        }
-    }
-}
-
-/// Runs the parser from `start` on, and returns the place where it stops.
-#[inline(always)]
-fn from<'j>(
-    bytes: &'j [u8],
-    start: usize,
-    read: impl FnOnce(&mut Jiter<'j>) -> JiterResult<()>,
-) -> JiterResult<usize> {
-    let mut parser = Jiter::new(&bytes[start..]);
-    match read(&mut parser) {
-        Ok(()) => Ok(start + parser.current_index()),
-        Err(error) => Err(JiterError { index: start + error.index, ..error }),
+        line: &'l str,
+    ) -> anyhow::Result<impl Iterator<Item = (Cow<'l, str>, Json<'l>)>> {
+        self.known(line)?;
+        Ok(self.walker.members.iter().map(|member| member.of(line)))
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Splice {
     appended: Vec<u8>,
     /// Fields whose old value is lost unless `was` keeps it.
     overwritten: Vec<Field>,
+    /// Room for the members of `was`.
+    was: Vec<u8>,
 }
 
 impl Splice {
@@ -35,6 +37,7 @@ impl Splice {
     }
 
     /// Gives a field the value that `write` appends.
+    #[inline]
     pub fn set_with(
         &mut self,
         record: &Record<'_>,
@@ -117,12 +120,24 @@ impl Splice {
         book: &impl Serialize,
         out: &mut Vec<u8>,
     ) {
+        self.write_with_book_by(record, field, |out| json::write(out, book), out);
+    }
+
+    /// The same, with the bookkeeping that `write_book` appends.
+    pub fn write_with_book_by(
+        &mut self,
+        record: &Record<'_>,
+        field: BookField,
+        write_book: impl FnOnce(&mut Vec<u8>),
+        out: &mut Vec<u8>,
+    ) {
         if record.get(field.object).is_none() && record.get(field.status).is_some() {
             self.remove_flattened(record, &record.fields.name(field.object));
         }
-        let was = self.was(record, field);
+        let mut was = std::mem::take(&mut self.was);
+        self.write_was(record, field, &mut was);
         self.set_with(record, field.object, |out| {
-            json::write(out, book);
+            write_book(out);
             if !was.is_empty() {
                 out.pop();
                 out.extend_from_slice(b",\"was\":{");
@@ -131,6 +146,7 @@ impl Splice {
                 out.push(b'}');
             }
         });
+        self.was = was;
         self.write(record, out);
     }
 
@@ -143,26 +159,26 @@ impl Splice {
         self.remove_members(record, 0..record.line.len(), is_stale);
     }
 
-    /// The members of `was`, each followed by a comma.
-    fn was(&mut self, record: &Record<'_>, book: BookField) -> Vec<u8> {
-        let mut kept = Vec::new();
+    /// Replaces `was` with its members, each followed by a comma.
+    fn write_was(&mut self, record: &Record<'_>, book: BookField, was: &mut Vec<u8>) {
+        let mut earlier = Vec::new();
         match record.value(book.object) {
             old if old.is_null() => {}
             old if record.get(book.status).is_some() => {
-                kept.extend(old.get("was").into_iter().flat_map(Json::members))
+                earlier.extend(old.get("was").into_iter().flat_map(Json::members))
             }
             _ => self.overwritten.push(book.object),
         }
-        for &field in &self.overwritten {
-            let name = record.fields.name(field);
-            if kept.iter().all(|(earlier, _)| *earlier != name) {
-                kept.push((name.into(), record.value(field)));
+        was.clear();
+        earlier.iter().for_each(|(name, value)| json::write_member(was, name, *value));
+        for (index, &field) in self.overwritten.iter().enumerate() {
+            let name = &record.fields.nodes[field.0].name;
+            if earlier.iter().all(|(kept, _)| kept != name)
+                && !self.overwritten[..index].contains(&field)
+            {
+                json::write_member(was, name, record.value(field));
             }
         }
-        let member = |(name, value): &(_, Json<'_>)| {
-            [&json::member_prefix(AsRef::<str>::as_ref(name)), value.0.as_bytes(), b","].concat()
-        };
-        kept.iter().flat_map(member).collect()
     }
 
     /// Appends the record with its new values, and a line feed.

@@ -7,6 +7,9 @@ use foldhash::HashMap;
 /// The most entries of a table.
 const DENSE_LIMIT: usize = 1 << 21;
 
+/// So few counts under one code are not worth adding up.
+const UNSORTED: usize = 256;
+
 /// A column's codes for some rows.
 #[derive(Clone, Copy)]
 pub struct Coded<'a> {
@@ -148,26 +151,64 @@ impl TupleCodes {
     }
 }
 
-/// Counts rows by their tuples.
+/// Rows that share the second and third code of a triple.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    pub codes: [u32; 2],
+    pub count: u64,
+}
+
+/// Counts in no order. Appending is far kinder to the cache than a large hash table.
+#[derive(Clone, Default)]
+struct Heap {
+    counts: Vec<Counted>,
+    /// How many there were when equal ones were last added up.
+    distinct: usize,
+}
+
+impl Heap {
+    #[inline]
+    fn add(&mut self, codes: [u32; 2], count: u64) {
+        // Sorting only after each doubling keeps the time linear, and the memory flat.
+        if self.counts.len() >= UNSORTED + 2 * self.distinct {
+            self.add_up();
+        }
+        self.counts.push(Counted { codes, count });
+    }
+
+    fn add_up(&mut self) {
+        self.counts.sort_unstable_by_key(|&Counted { codes: [a, b], .. }| {
+            u64::from(a) << 32 | u64::from(b)
+        });
+        self.counts.dedup_by(|later, first| {
+            first.count += if later.codes == first.codes { later.count } else { 0 };
+            later.codes == first.codes
+        });
+        self.distinct = self.counts.len();
+    }
+}
+
+/// Counts rows by triples of codes.
 #[derive(Default)]
-pub struct TupleCounts<const N: usize> {
+pub struct TripleCounts {
     layout: Layout,
     table: Vec<u64>,
-    /// What earlier layouts counted, and everything once the table would be too large.
-    sparse: HashMap<[u32; N], u64>,
+    /// By the first code: what earlier layouts counted, and all once the table would be too large.
+    sparse: Vec<Heap>,
     places: Vec<u32>,
 }
 
-impl<const N: usize> TupleCounts<N> {
-    pub fn add(&mut self, columns: [Coded<'_>; N], rows: usize) {
+impl TripleCounts {
+    pub fn add(&mut self, columns: [Coded<'_>; 3], rows: usize) {
         let before = self.layout.clone();
+        self.sparse.resize(self.sparse.len().max(columns[0].bound as usize), Heap::default());
         if self.layout.widen(&columns) || self.layout.size().is_none() {
-            let counted = entries(before, std::mem::take(&mut self.table));
-            counted.for_each(|(tuple, count)| *self.sparse.entry(tuple).or_default() += count);
+            self.empty_table(&before);
         }
         let Some(size) = self.layout.size() else {
             return (0..rows).for_each(|row| {
-                *self.sparse.entry(columns.map(|column| column.at(row))).or_default() += 1
+                let [first, codes @ ..] = columns.map(|column| column.at(row));
+                self.sparse[first as usize].add(codes, 1);
             });
         };
         self.table.resize(size, 0);
@@ -176,18 +217,23 @@ impl<const N: usize> TupleCounts<N> {
         self.places.iter().for_each(|&place| table[place as usize] += 1);
     }
 
-    /// The counts. A tuple may come twice.
-    pub fn into_entries(self) -> impl Iterator<Item = ([u32; N], u64)> {
-        entries(self.layout, self.table).chain(self.sparse)
+    pub fn add_counted(&mut self, [first, codes @ ..]: [u32; 3], count: u64) {
+        self.sparse.resize(self.sparse.len().max(first as usize + 1), Heap::default());
+        self.sparse[first as usize].add(codes, count);
     }
-}
 
-fn entries<const N: usize>(
-    layout: Layout,
-    table: Vec<u64>,
-) -> impl Iterator<Item = ([u32; N], u64)> {
-    (0..)
-        .zip(table)
-        .filter(|&(_, count)| count > 0)
-        .map(move |(place, count)| (layout.tuple_at(place), count))
+    fn empty_table(&mut self, layout: &Layout) {
+        for (place, count) in
+            (0..).zip(std::mem::take(&mut self.table)).filter(|&(_, count)| count > 0)
+        {
+            let [first, codes @ ..] = layout.tuple_at::<3>(place);
+            self.sparse[first as usize].counts.push(Counted { codes, count });
+        }
+    }
+
+    /// The counts under each first code, from 0. A triple may come several times.
+    pub fn into_counts(mut self) -> impl Iterator<Item = Vec<Counted>> {
+        self.empty_table(&self.layout.clone());
+        self.sparse.into_iter().map(|heap| heap.counts)
+    }
 }

@@ -18,6 +18,7 @@ use crate::{
     records::{
         fields::{BookField, Field, Fields},
         json::{self, Json},
+        literal::Spellings,
         scan::Record,
         splice::Splice,
     },
@@ -118,6 +119,9 @@ enum Sample {
     Clean,
 }
 
+/// A verdict's date, and its asset's closes.
+type Subject<'a> = (Option<Day>, Option<&'a Series>);
+
 /// What is the same in all of a verdict's windows.
 struct Verdict<'a> {
     date: Option<Day>,
@@ -127,10 +131,12 @@ struct Verdict<'a> {
     sample: Option<Sample>,
 }
 
-/// One thread's counts.
+/// One thread's counts, and what it has looked up.
 #[derive(Default)]
-struct Tally {
+struct Tally<'a> {
     splice: Splice,
+    days: Spellings<Option<Day>>,
+    assets: Spellings<Option<&'a Series>>,
     windows: u64,
     reasons: BTreeMap<Reason, (u64, BTreeSet<String>)>,
     /// The horizons of records that were resolved before.
@@ -161,13 +167,14 @@ pub fn attach(
 ) -> Result<(Account, String)> {
     let written = RESOLVE_FIELDS.map(|name| fields.named(name));
     let resolver = Resolver { read, written, book: fields.book("resolve"), terms, market };
-    let each = |tally: &mut Tally, source, record: &Record<'_>, out: &mut Vec<u8>| {
-        resolver.resolve(record, source, tally, out);
-        Ok(())
+    let each = |tally: &mut _, source, records: &[Record<'_>], out: &mut Vec<u8>| {
+        for (record, subject) in records.iter().zip(resolver.subjects(records, tally)) {
+            resolver.resolve(record, subject, source, tally, out);
+        }
     };
     let sources = input.sources.clone();
     let (tallies, account) =
-        run.each_record(input, fields, Tally::default, each, |lines| writer.put(lines))?;
+        run.each_few(input, fields, Tally::default, each, |lines| writer.put(lines))?;
     let tally = tallies.into_iter().fold(Tally::default(), Tally::merge);
     if let (true, [first, _, ..]) = (tally.moved, &Vec::from_iter(&tally.earlier_horizons)[..]) {
         bail!(
@@ -181,8 +188,33 @@ pub fn attach(
 }
 
 impl<'a> Resolver<'a> {
-    fn resolve(&self, record: &Record<'_>, source: usize, tally: &mut Tally, out: &mut Vec<u8>) {
-        let verdict = self.verdict(record);
+    /// Each record's subject, with its closes on their way from memory.
+    fn subjects(&self, records: &[Record<'_>], tally: &mut Tally<'a>) -> Vec<Subject<'a>> {
+        let subject = |record: &Record<'_>| {
+            let [date, asset] = [self.read.date, self.read.asset].map(|field| record.value(field));
+            let series = || self.market.series(&asset.key()?);
+            (
+                tally.days.get_or(date.0.as_bytes(), || self.day(date)),
+                tally.assets.get_or(asset.0.as_bytes(), series),
+            )
+        };
+        let subjects: Vec<_> = records.iter().map(subject).collect();
+        for days in self.terms.horizons.iter().map(|(horizon, _)| horizon.days).chain([0]) {
+            let known = subjects.iter().filter_map(|&(date, series)| date.zip(series));
+            known.for_each(|(date, series)| series.prefetch(date + days));
+        }
+        subjects
+    }
+
+    fn resolve(
+        &self,
+        record: &Record<'_>,
+        subject: Subject<'a>,
+        source: usize,
+        tally: &mut Tally<'a>,
+        out: &mut Vec<u8>,
+    ) {
+        let verdict = self.verdict(record, subject);
         if let (None, None) = (verdict.date, &tally.doubt)
             && let Some(text) = record.value(self.read.date).key()
         {
@@ -205,7 +237,9 @@ impl<'a> Resolver<'a> {
             .map_or(&self.terms.horizons[..], std::slice::from_ref);
         let moved = earlier.as_ref().is_some_and(|earlier| earlier.days != horizons[0].0.days);
         tally.moved |= moved;
-        tally.earlier_horizons.extend(earlier.map(|earlier| earlier.days));
+        if let Some(earlier) = earlier {
+            tally.earlier_horizons.insert(earlier.days);
+        }
         for (horizon, band) in horizons {
             let book = self.window(record, &verdict, horizon, *band, moved, &mut tally.splice);
             tally.splice.write_with_book(record, self.book, &book, out);
@@ -224,10 +258,8 @@ impl<'a> Resolver<'a> {
         Day::read(&value.key()?, self.terms.date_order)
     }
 
-    fn verdict(&self, record: &Record<'_>) -> Verdict<'a> {
+    fn verdict(&self, record: &Record<'_>, (date, series): Subject<'a>) -> Verdict<'a> {
         let (read, terms) = (self.read, self.terms);
-        let (date, asset) = (self.day(record.value(read.date)), record.value(read.asset).key());
-        let series = asset.as_ref().and_then(|asset| self.market.series(asset));
         let opening = date
             .ok_or(Reason::BadDate)
             .and_then(|date| terms.rules.open(date, series))
@@ -253,10 +285,10 @@ impl<'a> Resolver<'a> {
             date.zip(cutoff).map(
                 |(date, cutoff)| if date <= cutoff { Sample::Contaminated } else { Sample::Clean },
             );
-        Verdict { date, opening, stake: asset.and_then(|asset| self.stake(record, &asset)), sample }
+        Verdict { date, opening, stake: self.stake(record), sample }
     }
 
-    fn stake(&self, record: &Record<'_>, asset: &str) -> Option<(f64, f64, f64)> {
+    fn stake(&self, record: &Record<'_>) -> Option<(f64, f64, f64)> {
         let size = record
             .get(self.read.amount)?
             .spelled_number(self.terms.decimal)
@@ -271,7 +303,8 @@ impl<'a> Resolver<'a> {
                 .key()
                 .is_some_and(|own| !own.is_empty() && caseless(&own) != caseless(wanted))
         });
-        let cost = self.terms.costs.as_ref().and_then(|costs| costs.get(asset)).unwrap_or(0.0);
+        let asset = record.value(self.read.asset).key()?;
+        let cost = self.terms.costs.as_ref().and_then(|costs| costs.get(&asset)).unwrap_or(0.0);
         (side != 0.0 && !foreign).then_some((size, side, cost))
     }
 
@@ -344,7 +377,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-impl Tally {
+impl Tally<'_> {
     fn count<'a>(
         &mut self,
         reason: Option<Reason>,

@@ -1,6 +1,6 @@
 //! The closes of every asset, held as sorted arrays and searched.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, hint::black_box, ops::Range};
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
@@ -41,18 +41,32 @@ impl FromIterator<Close> for Series {
 }
 
 impl Series {
+    /// Where a day's close should stand. Closes are spread evenly, so this guess saves most of a
+    /// binary search's cache misses.
+    fn near(&self, day: Day) -> Range<usize> {
+        let guess = (f64::from(day.0 - self.pace.0) * self.pace.1) as i32;
+        let guess = (guess.max(0) as usize).min(self.closes.len());
+        guess.saturating_sub(NEAR)..self.closes.len().min(guess + NEAR)
+    }
+
+    /// Starts fetching a day's close from memory, so that the waits for several days overlap.
+    #[inline]
+    pub fn prefetch(&self, day: Day) {
+        let near = &self.closes[self.near(day)];
+        // They lie on three cache lines at most.
+        if let [first, .., last] = near {
+            black_box([first.day, near[near.len() / 2].day, last.day]);
+        }
+    }
+
     /// The last close on or before the day, and the first after it.
-    ///
-    /// Closes are spread evenly, so a guess saves most of a binary search's cache misses.
+    #[inline]
     pub fn around(&self, day: Day) -> (Option<Close>, Option<Close>) {
-        let guess =
-            ((f64::from(day.0 - self.pace.0) * self.pace.1) as usize).min(self.closes.len());
-        let count = |closes: &[Close]| closes.partition_point(|close| close.day <= day);
-        let start = guess.saturating_sub(NEAR);
-        let near = &self.closes[start..self.closes.len().min(guess + NEAR)];
-        let after = match count(near) {
-            inside if 0 < inside && inside < near.len() => start + inside,
-            _ => count(&self.closes),
+        let near = self.near(day);
+        let after = match self.closes[near.clone()].iter().filter(|close| close.day <= day).count()
+        {
+            inside if 0 < inside && inside < near.len() => near.start + inside,
+            _ => self.closes.partition_point(|close| close.day <= day),
         };
         (after.checked_sub(1).map(|index| self.closes[index]), self.closes.get(after).copied())
     }

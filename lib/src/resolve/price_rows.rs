@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::{
     domain::Day,
     io::read::ReadOptions,
-    records::{json::Json, scan::Record},
+    records::{json::Json, literal::Spellings, scan::Record},
     text::{fold::field_name, phrase::excerpt},
 };
 
@@ -96,6 +96,7 @@ pub struct Sheet {
     /// By the asset as it is spelled, which is empty where the rows name none.
     pub quotes: HashMap<String, Vec<(Origin, Vec<Quote>)>>,
     roles: HashMap<String, Role>,
+    days: Spellings<Option<Day>>,
 }
 
 impl Sheet {
@@ -114,7 +115,7 @@ impl Sheet {
         }
         // A table without dates is refused as a whole, not line by line.
         let Some(date) = date.1.map(|date| date.key().unwrap_or_default()) else { return Ok(()) };
-        let day = Day::read(&date, options.date_order);
+        let day = self.days.get_or(date.as_bytes(), || Day::read(&date, options.date_order));
         let quote = |price| {
             let day = day.ok_or_else(|| {
                 let cause = Day::doubt(&date)

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
-use super::tiers;
+use super::{shards::Shards, tiers};
 use crate::{
     cli::{InputFlags, Run, Status, format_for},
     domain::FieldPath,
@@ -13,14 +13,15 @@ use crate::{
     io::output::{Output, RecordWriter},
     render::{Style, releases::Latest, scoreboard},
     scoring::{
-        census::Census,
+        census::{Census, Tallied},
         coding::{Coding, Declared},
-        report::{Spec, tabulate},
+        partial,
+        report::{Report, Spec, tabulate},
         reports::{self, REPORTS},
         scores::Scores,
         settings::Settings,
     },
-    text::phrase::listed,
+    text::phrase::{counted, listed},
 };
 
 /// Each report's name, line of help and own flags.
@@ -51,6 +52,12 @@ pnl and amount. horizon and sample are always grouped on."
 pub struct Args {
     #[command(flatten)]
     settings: Settings,
+    /// Write this shard's tallies, for --merge
+    #[arg(long, help_heading = "Many machines")]
+    partial: bool,
+    /// Read the tallies of --partial, and take the reports and flags from them
+    #[arg(long, help_heading = "Many machines", conflicts_with_all = ["conditions", "rejects"])]
+    merge: bool,
     #[command(flatten)]
     input: InputFlags,
     /// Write this file, whole or not at all [default: standard output]
@@ -61,7 +68,7 @@ pub struct Args {
     to: Option<Format>,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Format {
     Table,
     #[value(alias = "jsonl")]
@@ -72,76 +79,143 @@ enum Format {
 
 /// Runs the filter.
 pub fn run(mut args: Args) -> Result<Status> {
-    let names = take_report_names(&mut args.input.files)?;
-    let specs: Vec<_> = names.iter().filter_map(|name| reports::named(name)).collect();
-    check_flags(&args.settings, &names, &specs)?;
+    let named = take_report_names(&mut args.input.files)?;
     let mut run = Run::start("score", &args.input, args.output.as_deref())?;
-    let settings = Settings { dates: run.options.date_order, ..args.settings };
+    let mut settings = Settings { date_order: run.options.date_order, ..args.settings };
     let way_out = "use .ndjson or .parquet, or pipe into `probity export`";
     let format = format_for(args.to, args.output.as_deref(), way_out)?;
+    ensure!(
+        !args.partial || format.is_none_or(|format| format == Format::Ndjson),
+        "--partial writes only NDJSON"
+    );
     let output = Output::create(args.output.as_deref())?;
+
+    let mut names = named.clone().unwrap_or(vec![REPORTS[0].name]);
+    let input = |run: &Run| run.input(&args.input);
+    let shards = args
+        .merge
+        .then(|| input(&run).and_then(|input| Shards::read(&mut run, input)))
+        .transpose()?;
+    if let Some((Shards { joined: Some(shards), .. }, _)) = &shards {
+        let name = |name| Some(reports::named(name)?.name);
+        names = shards
+            .reports()
+            .map(name)
+            .collect::<Option<_>>()
+            .context("the shards hold an unknown report; upgrade to merge them")?;
+        ensure!(
+            named.is_none_or(|named| named == names),
+            "the shards hold {}; name those reports, or none",
+            names.join(",")
+        );
+        settings = shards.settings(&settings)?;
+    }
+    let specs: Vec<_> = names.iter().filter_map(|name| reports::named(name)).collect();
+    check_flags(&settings, &names, &specs)?;
+    if args.partial || args.merge {
+        let pools = |name| reports::named(name).is_some_and(|spec| spec.has_margins);
+        if let Some(name) = names.iter().find(|name| !pools(name)) {
+            bail!(
+                "{name} needs whole rows, so it cannot be scored in shards; run it over all records"
+            );
+        }
+    }
     if names == [tiers::NAME] {
         ensure!(
-            !matches!(format, Some(Format::Table)),
+            format != Some(Format::Table),
             "tiers writes records; pipe them into `probity export`"
         );
-        let (input, mut writer) = (run.input(&args.input)?, record_writer(format, output)?);
+        let (input, mut writer) =
+            (input(&run)?, RecordWriter::new(output, format == Some(Format::Parquet))?);
         let account = tiers::write(&settings, &mut run, input, &mut writer)?;
         writer.commit(run.options.threads)?;
         return run.finish(&account, "");
     }
+
     let mut declared = Declared::default();
     let reports = specs
         .iter()
         .map(|spec| (spec.start)(&settings, &mut declared))
         .collect::<Result<Vec<_>>>()?;
     let coding = Coding::new(&settings, &mut declared)?;
-
-    let input = run.input(&args.input)?;
-    let start = || Census::new(&coding, &reports);
-    let (censuses, account) =
-        run.each_batch(input, declared.fields, declared.columns, start, Census::add)?;
-    let (scores, mut reports) = Scores::new(censuses, &coding, &account.seen)?;
-    if let Some(label) = coding.unheld_positive() {
-        run.warn(&format!("no truth holds {label}, so the event never happened; check --positive"));
-    }
-    scores.warnings().iter().for_each(|warning| run.warn(warning));
-    for report in &mut reports {
-        report.survey(&scores)?.iter().for_each(|warning| run.warn(warning));
-    }
-
-    match format.unwrap_or(if output.is_terminal() { Format::Table } else { Format::Ndjson }) {
-        Format::Table => {
-            let (mut board, mut output) = (Latest::default(), output);
-            tabulate(&scores, &specs, &reports, run.options.threads, |lines| {
-                str::from_utf8(lines)?.lines().try_for_each(|line| board.add(line))
-            })?;
-            output.put(
-                Style::for_terminal(output.is_terminal())
-                    .render(&scoreboard::page(&board, Lang::En)?)
-                    .as_bytes(),
-            )?;
-            output.commit()?;
+    // Only the merge can tell that no shard has a needed field.
+    let fields = if args.partial { declared.fields.unused() } else { declared.fields };
+    let (parts, account) = match shards {
+        Some((shards, mut account)) => {
+            let mut tallied = Tallied::new(&reports);
+            shards.add_to(&mut tallied, &coding, &specs)?;
+            account.seen =
+                shards.joined.map(|shards| shards.seen(&fields)).transpose()?.unwrap_or_default();
+            run.note(format!("merged from {}", counted(shards.count, "shard")));
+            (vec![tallied], account)
         }
-        format => {
-            let mut writer = record_writer(Some(format), output)?;
-            tabulate(&scores, &specs, &reports, run.options.threads, |lines| writer.put(lines))?;
-            writer.commit(run.options.threads)?;
+        None => {
+            let (input, start) = (input(&run)?, || Census::new(&coding, &reports));
+            let (censuses, account) =
+                run.each_batch(input, fields.clone(), declared.columns, start, Census::add)?;
+            (censuses.into_iter().map(|census| census.tallied).collect(), account)
         }
+    };
+    let (scores, mut reports) = Scores::new(parts, &coding, &account.seen)?;
+    if args.partial {
+        let reports: Vec<_> =
+            specs.iter().copied().zip(reports.iter().map(|report| &**report)).collect();
+        let mut output = output;
+        partial::write(&scores, &reports, (&settings, &fields, &account.seen), |lines| {
+            output.put(lines)
+        })?;
+        output.commit()?;
+    } else {
+        survey(&scores, &coding, &mut reports, &run)?;
+        let format =
+            format.unwrap_or(if output.is_terminal() { Format::Table } else { Format::Ndjson });
+        write_table(&scores, &specs, &reports, format, output, run.options.threads)?;
     }
     run.finish(&account, &scores.summary())
 }
 
-fn record_writer(format: Option<Format>, output: Output) -> Result<RecordWriter> {
-    if let Some(Format::Parquet) = format {
-        RecordWriter::parquet(output)
-    } else {
-        Ok(RecordWriter::ndjson(output))
+/// Refuses or warns of what only all rows together show.
+fn survey(
+    scores: &Scores,
+    coding: &Coding,
+    reports: &mut [Box<dyn Report>],
+    run: &Run,
+) -> Result<()> {
+    scores.check_labels()?;
+    if let Some(label) = coding.unheld_positive() {
+        run.warn(&format!("no truth holds {label}, so the event never happened; check --positive"));
     }
+    scores.warnings().iter().for_each(|warning| run.warn(warning));
+    for report in reports {
+        report.survey(scores)?.iter().for_each(|warning| run.warn(warning));
+    }
+    Ok(())
+}
+
+fn write_table(
+    scores: &Scores,
+    specs: &[&Spec],
+    reports: &[Box<dyn Report>],
+    format: Format,
+    mut output: Output,
+    threads: usize,
+) -> Result<()> {
+    if format != Format::Table {
+        let mut writer = RecordWriter::new(output, format == Format::Parquet)?;
+        tabulate(scores, specs, reports, threads, |lines| writer.put(lines))?;
+        return writer.commit(threads);
+    }
+    let mut board = Latest::default();
+    tabulate(scores, specs, reports, threads, |lines| {
+        str::from_utf8(lines)?.lines().try_for_each(|line| board.add(line))
+    })?;
+    let style = Style::for_terminal(output.is_terminal());
+    output.put(style.render(&scoreboard::page(&board, Lang::En)?).as_bytes())?;
+    output.commit()
 }
 
 /// Takes the first argument when it names reports and not a file.
-fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<&'static str>> {
+fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Option<Vec<&'static str>>> {
     let known = |name: &str| {
         offered().map(|(name, ..)| name).find(|known| known.eq_ignore_ascii_case(name.trim()))
     };
@@ -149,7 +223,7 @@ fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<&'static str>> {
         let text = path.to_str().filter(|text| *text != "-" && !text.contains(['.', '/', '\\']))?;
         (!path.exists() || path.is_dir() && known(text).is_some()).then_some(text)
     });
-    let Some(first) = first else { return Ok(vec![REPORTS[0].name]) };
+    let Some(first) = first else { return Ok(None) };
     let mut names = Vec::new();
     for name in first.split(',') {
         let Some(name) = known(name) else {
@@ -159,7 +233,7 @@ fn take_report_names(files: &mut Vec<PathBuf>) -> Result<Vec<&'static str>> {
         names.extend((!names.contains(&name)).then_some(name));
     }
     files.remove(0);
-    Ok(names)
+    Ok(Some(names))
 }
 
 /// Refuses a flag that would be ignored, or whose meaning would be in doubt.

@@ -8,7 +8,7 @@ use crate::{
     domain::RowKind,
     records::{
         batch::{Batch, NumberColumn},
-        tuples::{Coded, TupleCodes, TupleCounts},
+        tuples::{Coded, TripleCounts, TupleCodes},
     },
 };
 
@@ -22,19 +22,39 @@ pub struct Rows<'a> {
 }
 
 impl Rows<'_> {
+    #[inline]
     pub fn outcome(&self, row: usize) -> &Outcome {
         self.outcomes[self.outcome_codes[row] as usize]
             .as_ref()
             .expect("each row's outcome is kept")
     }
 
+    #[inline]
     pub fn is_excluded(&self, row: usize) -> bool {
         self.outcome(row).kind == RowKind::Excluded
     }
 
     /// NaN for null, and infinite for anything else that is no number.
+    #[inline]
     pub fn number(&self, column: NumberColumn, row: usize) -> f64 {
         self.batch.numbers(column).get(row).copied().unwrap_or(f64::NAN)
+    }
+}
+
+/// What one thread or one merge has counted.
+pub struct Tallied {
+    /// By group, slot and outcome.
+    pub counts: TripleCounts,
+    /// Each with its own tallies.
+    pub reports: Vec<Box<dyn Report>>,
+}
+
+impl Tallied {
+    pub fn new(reports: &[Box<dyn Report>]) -> Self {
+        Self {
+            counts: TripleCounts::default(),
+            reports: reports.iter().map(|report| report.fresh()).collect(),
+        }
     }
 }
 
@@ -44,8 +64,7 @@ pub struct Census<'a> {
     outcome_codes: TupleCodes,
     /// By their codes.
     outcomes: Vec<Option<Outcome>>,
-    counts: TupleCounts<3>,
-    reports: Vec<Box<dyn Report>>,
+    pub tallied: Tallied,
 }
 
 impl<'a> Census<'a> {
@@ -55,8 +74,7 @@ impl<'a> Census<'a> {
             groups: TupleCodes::default(),
             outcome_codes: TupleCodes::default(),
             outcomes: Vec::new(),
-            counts: TupleCounts::default(),
-            reports: reports.iter().map(|report| report.fresh()).collect(),
+            tallied: Tallied::new(reports),
         }
     }
 
@@ -79,7 +97,7 @@ impl<'a> Census<'a> {
             .slot_column
             .map_or(Coded { values: &[], bound: 1 }, |column| batch.coded(column));
         let (groups, outcomes) = (self.groups.coded(), self.outcome_codes.coded());
-        self.counts.add([groups, slots, outcomes], batch.rows);
+        self.tallied.counts.add([groups, slots, outcomes], batch.rows);
         let rows = Rows {
             batch,
             groups: groups.values,
@@ -87,11 +105,6 @@ impl<'a> Census<'a> {
             outcome_codes: outcomes.values,
             outcomes: &self.outcomes,
         };
-        self.reports.iter_mut().for_each(|report| report.add(&rows));
-    }
-
-    /// The counts by group, slot and outcome, and each report's own tallies.
-    pub fn finish(self) -> (TupleCounts<3>, Vec<Box<dyn Report>>) {
-        (self.counts, self.reports)
+        self.tallied.reports.iter_mut().for_each(|report| report.add(&rows));
     }
 }

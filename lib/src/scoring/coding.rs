@@ -10,21 +10,15 @@ use anyhow::{Result, bail};
 use super::settings::Settings;
 use crate::{
     domain::{
-        DateOrder, Day, Direction, FIXED_GROUPS, FieldPath, Label, RESOLVE_FIELDS, RowKind, UNCLEAR,
+        DateOrder, Day, Direction, EXCLUSIONS, FAILURES, FIXED_GROUPS, FieldPath, Label,
+        RESOLVE_FIELDS, RowKind,
     },
     records::{
         batch::{CodeColumn, Codebook, Coder, Columns, NumberColumn},
         fields::{Field, Fields, Seen},
-        json::{Json, Kind},
+        json::{self, Json},
     },
 };
-
-/// The statuses that take a row out of every report.
-pub const EXCLUSIONS: [(&str, &str); 2] =
-    [("normalize.status", "excluded"), ("resolve.status", "skipped")];
-
-/// The statuses of a row that no model answered.
-pub const FAILURES: [(&str, &str); 2] = [("ask.status", "degraded"), ("vote.status", "degraded")];
 
 /// How much the reports depend on a truth of labels.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,6 +105,7 @@ pub struct Coding {
     pub groups: Vec<GroupColumn>,
     /// The cluster, or the date and then `resolve.start`.
     pub slot_column: Option<CodeColumn>,
+    slot_coder: Option<Coder>,
     pub outcome_columns: [CodeColumn; OUTCOME_COLUMNS],
     pub group_keys: Codebook<Vec<u32>>,
     pub slots: Codebook<Slot>,
@@ -132,27 +127,6 @@ fn flag(label: &'static str) -> Coder {
     Arc::new(move |value| {
         u32::from(value.key().is_some_and(|text| Label::new(&text).as_str() == label))
     })
-}
-
-/// A label's spelling. A blank one is no label.
-pub fn spelling(value: Json<'_>) -> Option<String> {
-    value.key().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
-}
-
-pub fn truth_spellings(value: Json<'_>) -> Option<Vec<String>> {
-    if value.kind() == Kind::List {
-        return Some(value.items().into_iter().filter_map(spelling).collect());
-    }
-    let text = spelling(value)?;
-    // A list that went through a CSV file comes back as text, in JSON's quotes or in Python's.
-    let listed = |text: &str| {
-        serde_json::from_str::<Vec<serde_json::Value>>(text)
-            .ok()
-            .map(|_| truth_spellings(Json(text)))
-    };
-    let list =
-        text.starts_with('[').then(|| listed(&text).or_else(|| listed(&text.replace('\'', "\""))));
-    list.flatten().unwrap_or(Some(vec![text]))
 }
 
 impl Coding {
@@ -179,7 +153,7 @@ impl Coding {
         let positive = settings.positive.as_deref().map(Label::new);
         let for_verdicts = positive.clone().filter(|_| !*reads_events);
         let truth_coder = truths.coder(move |value| {
-            let labels = reads_truths.then(|| truth_spellings(value))??;
+            let labels = reads_truths.then(|| value.truths())??;
             let holds = |positive: &Label| {
                 vec![labels.iter().any(|label| Label::new(label) == *positive).to_string()]
             };
@@ -194,8 +168,10 @@ impl Coding {
         });
         let any: Coder = Arc::new(|_| 1);
         let objects = ["parse", "vote"].map(|name| columns.is_object(fields.named(name)));
-        let [verdict, truth] =
-            [columns.coded(verdict, verdicts.coder(spelling)), columns.coded(truth, truth_coder)];
+        let [verdict, truth] = [
+            columns.coded(verdict, verdicts.coder(|value| value.spelling())),
+            columns.coded(truth, truth_coder),
+        ];
         let mut coded = |name, coder| columns.coded(fields.named(name), coder);
         let outcome_columns = [
             verdict,
@@ -216,8 +192,8 @@ impl Coding {
         let mut coding = Self {
             groups: Vec::new(),
             slot_column: None,
+            slot_coder: None,
             outcome_columns,
-
             group_keys: Codebook::default(),
             slots: Codebook::default(),
             verdicts,
@@ -230,12 +206,11 @@ impl Coding {
             reads_truths,
             clustered: settings.cluster.is_some(),
         };
-        let dates =
-            [fields.redirected("date", settings.date.as_ref()), fields.named("resolve.start")];
+        let dates = settings.date_fields(fields);
         coding.declare_groups(settings, dates, fields, columns)?;
         let cluster = settings.cluster.as_ref().map(|path| fields.needed(path, "check --cluster"));
         if *reads_slots {
-            coding.declare_slots(cluster, dates, settings.dates, columns);
+            coding.declare_slots(cluster, dates, settings.date_order, columns);
         }
         Ok(coding)
     }
@@ -270,8 +245,7 @@ impl Coding {
             }
         }
         if let Some(period) = settings.period {
-            fields.need(&dates, "--period needs it; name another with --date");
-            let order = settings.dates;
+            let order = settings.date_order;
             let values = Codebook::default();
             let coder =
                 values.coder(move |value| Some(Day::read(&value.key()?, order)?.period(period)));
@@ -294,12 +268,13 @@ impl Coding {
     ) {
         if let Some(cluster) = cluster {
             let coder = self.slots.coder(|value| Some(Slot::Cluster(value.key()?.into())));
-            self.slot_column = Some(columns.coded(cluster, coder));
+            self.slot_column = Some(columns.coded(cluster, Arc::clone(&coder)));
+            self.slot_coder = Some(coder);
             return;
         }
         let unreadable = Arc::clone(&self.unreadable_dates);
         let coder = self.slots.coder(move |value| {
-            let text = spelling(value)?;
+            let text = value.spelling()?;
             Some(Day::read(&text, order).map_or_else(
                 || {
                     let mut examples = unreadable.lock().unwrap_or_else(PoisonError::into_inner);
@@ -314,6 +289,23 @@ impl Coding {
         });
         self.slot_column =
             Some(columns.either(dates, &coder, self.slots.code(Slot::UnreadableDate)));
+        self.slot_coder = Some(coder);
+    }
+
+    /// Each slot code's date or cluster, as text that [`Self::slot_code`] reads back.
+    pub fn slot_spellings(&self) -> Vec<Option<String>> {
+        let spelling = |slot| match slot {
+            Slot::Day(day) => day.to_string(),
+            Slot::UnreadableDate => self.unreadable_date_example(),
+            Slot::Cluster(name) => name,
+        };
+        self.slots.values().into_iter().map(|slot| slot.map(spelling)).collect()
+    }
+
+    pub fn slot_code(&self, spelling: Option<&str>) -> u32 {
+        spelling
+            .zip(self.slot_coder.as_ref())
+            .map_or(0, |(text, coder)| coder(Json(&json::to_string(text))))
     }
 
     pub fn unreadable_date_example(&self) -> String {
@@ -371,7 +363,7 @@ impl Coding {
             .flatten()
             .map(|spelling| Label::new(spelling))
             .collect();
-        let unclear = label.as_ref().is_none_or(|label| *label == Label::new(UNCLEAR));
+        let unclear = label.as_ref().is_none_or(Label::is_unclear);
         let kind = match () {
             () if screened + skipped > 0 => RowKind::Excluded,
             () if !self.reads_verdicts => {

@@ -2,6 +2,10 @@
 
 use std::str::FromStr;
 
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, from_value, to_value};
+
 use super::{census::Rows, coding::Declared, measure::Tally, settings::Settings};
 use crate::{
     domain::RowKind,
@@ -35,6 +39,7 @@ impl Probability {
     }
 
     /// `None` for a row that is excluded or has no truth yet.
+    #[inline]
     pub fn read(self, rows: &Rows<'_>, row: usize) -> Option<Forecast> {
         let outcome = rows.outcome(row);
         (outcome.kind != RowKind::Excluded && outcome.truth != 0)
@@ -43,7 +48,7 @@ impl Probability {
 }
 
 /// How often the event happened between each cut and the next. A cut belongs to the span above.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Spans {
     counts: Vec<Proportion>,
     pub invalid: u64,
@@ -77,13 +82,21 @@ impl Tally for Spans {
         self.counts.iter_mut().zip(&other.counts).for_each(|(own, &other)| *own += other);
         self.invalid += other.invalid;
     }
+
+    fn pack(&self) -> Result<Vec<Value>> {
+        Ok(vec![to_value(self)?])
+    }
+
+    fn unpack(piece: Value) -> Result<Self> {
+        Ok(from_value(piece)?)
+    }
 }
 
 /// The inner edges of the bins.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bins(Vec<Edge>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Edge {
     /// Parsed, never computed: 6 × 0.1 is not 0.6.
     value: f64,

@@ -3,66 +3,72 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use smallvec::SmallVec;
 
 use super::{census::Rows, coding::Declared, settings::Settings};
 use crate::{
     domain::{Day, FieldPath},
-    records::batch::{CodeColumn, Codebook},
+    records::batch::{CodeColumn, Codebook, Coder},
     text::phrase::{counted, excerpt},
 };
 
-/// The codes of an item's key fields, the date apart.
-pub type Series = SmallVec<[u32; 4]>;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Written {
-    Day(Day),
-    Unreadable(String),
-}
+/// The code of 1970-01-01. Days keep their order around it, far above the codes of other text.
+const EPOCH_CODE: u32 = 1 << 31;
 
 /// A column of dates, in which two spellings of a day are one value.
 #[derive(Clone)]
 pub struct Dates {
     column: CodeColumn,
-    values: Arc<Codebook<Written>>,
+    unreadable: Arc<Codebook<String>>,
 }
 
 impl Dates {
-    pub fn new(
-        settings: &Settings,
-        declared: &mut Declared,
-        path: &FieldPath,
-        way_out: &str,
-    ) -> Self {
-        let (values, order) = (Codebook::default(), settings.dates);
-        let coder = values.coder(move |value| {
-            let text = value.key().filter(|text| !text.trim().is_empty())?;
-            Some(
-                Day::read(&text, order)
-                    .map_or_else(|| Written::Unreadable(text.into()), Written::Day),
-            )
+    pub fn new(settings: &Settings, declared: &mut Declared, way_out: &str) -> Self {
+        let (unreadable, order) = (Arc::new(Codebook::default()), settings.date_order);
+        let book = Arc::clone(&unreadable);
+        let coder: Coder = Arc::new(move |value| {
+            let code = |text: String| match Day::read(&text, order) {
+                Some(day) => EPOCH_CODE.wrapping_add_signed(day.0),
+                None => book.code(text),
+            };
+            value.spelling().map_or(0, code)
         });
-        let field = declared.fields.needed(path, way_out);
-        Self { column: declared.columns.coded(field, coder), values: Arc::new(values) }
+        let fields = settings.date_fields(&mut declared.fields);
+        declared.fields.need(&fields, way_out);
+        Self { column: declared.columns.either(fields, &coder, 0), unreadable }
     }
 
+    #[inline]
     pub fn code(&self, rows: &Rows<'_>, row: usize) -> u32 {
         rows.batch.coded(self.column).at(row)
     }
 
-    /// The day of each code. Fails on a real date whose reading is in doubt.
-    pub fn days(&self) -> Result<Vec<Option<Day>>> {
-        let values = self.values.values();
-        let doubtful = values.iter().filter_map(|value| match value {
-            Some(Written::Unreadable(text)) => Some((text, Day::doubt(text)?)),
-            _ => None,
-        });
+    pub fn day(code: u32) -> Option<Day> {
+        (code > EPOCH_CODE / 2).then(|| Day(code.wrapping_sub(EPOCH_CODE) as i32))
+    }
+
+    /// Whether all were days. Fails on a real date whose reading is in doubt.
+    pub fn check(&self) -> Result<bool> {
+        let texts = self.unreadable.values();
+        let doubtful = texts.iter().flatten().filter_map(|text| Some((text, Day::doubt(text)?)));
         if let Some((text, doubt)) = doubtful.min() {
             bail!("the date `{}` {doubt}", excerpt(text));
         }
-        let day = |value| if let Some(Written::Day(day)) = value { Some(day) } else { None };
-        Ok(values.into_iter().map(day).collect())
+        Ok(self.unreadable.len() == 0)
+    }
+}
+
+/// What the rows of one item share. Items sort by series, and then by day.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Item {
+    /// The codes of the key fields, the date apart.
+    pub series: [u32; 2],
+    date: u32,
+}
+
+impl Item {
+    #[inline]
+    pub fn rank(self) -> u128 {
+        u128::from(self.series[0]) << 64 | u128::from(self.series[1]) << 32 | u128::from(self.date)
     }
 }
 
@@ -71,6 +77,8 @@ impl Dates {
 pub struct Keys {
     pub dates: Option<Dates>,
     others: Vec<CodeColumn>,
+    /// Numbers the fields after the first, where there are several.
+    tails: Arc<Codebook<Vec<u32>>>,
 }
 
 impl Keys {
@@ -78,15 +86,12 @@ impl Keys {
         const WAY_OUT: &str = "name the fields that identify an item with --key";
         let date = settings.date.clone().unwrap_or_else(|| FieldPath::dotted("date"));
         let default = [date.clone(), FieldPath::dotted("asset")];
-        let mut keys = Self { dates: None, others: Vec::new() };
+        let mut keys = Self { dates: None, others: Vec::new(), tails: Arc::default() };
         for path in if settings.key.is_empty() { &default[..] } else { &settings.key } {
             if *path == date {
-                keys.dates = Some(Dates::new(
-                    settings,
-                    declared,
-                    path,
-                    "name another with --date, or the fields that identify an item with --key",
-                ));
+                let way_out =
+                    "name another with --date, or the fields that identify an item with --key";
+                keys.dates = Some(Dates::new(settings, declared, way_out));
             } else {
                 let coder = Codebook::default().coder(|value| value.key().map(String::from));
                 let field = declared.fields.needed(path, WAY_OUT);
@@ -96,13 +101,21 @@ impl Keys {
         keys
     }
 
-    /// A row's series and the code of its date. `None` where a field is null: such rows have
-    /// nothing in common.
-    pub fn read(&self, rows: &Rows<'_>, row: usize) -> Option<(Series, u32)> {
-        let series: Series =
-            self.others.iter().map(|&column| rows.batch.coded(column).at(row)).collect();
+    /// `None` where a field is null: such rows have nothing in common.
+    #[inline]
+    pub fn read(&self, rows: &Rows<'_>, row: usize) -> Option<Item> {
+        let code =
+            |&column: &CodeColumn| Some(rows.batch.coded(column).at(row)).filter(|&code| code != 0);
+        let series = match &self.others[..] {
+            [] => [0, 0],
+            [only] => [0, code(only)?],
+            [first, second] => [code(first)?, code(second)?],
+            [first, tail @ ..] => {
+                [code(first)?, self.tails.code(tail.iter().map(code).collect::<Option<_>>()?)]
+            }
+        };
         let date = self.dates.as_ref().map(|dates| dates.code(rows, row));
-        (date != Some(0) && !series.contains(&0)).then(|| (series, date.unwrap_or(0)))
+        (date != Some(0)).then(|| Item { series, date: date.unwrap_or(0) })
     }
 }
 

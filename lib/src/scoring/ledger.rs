@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{
     census::Rows,
-    coding::Declared,
+    coding::{Coding, Declared},
+    partial::IN_A_LINE,
     scores::{Scores, Spread},
     settings::Settings,
 };
@@ -19,9 +21,10 @@ use crate::{
 };
 
 /// Values, with the count and sum of those under each slot's code.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SlottedValues {
     pub moments: Moments,
+    #[serde(skip)]
     slots: HashMap<u32, (u64, ExactSum)>,
 }
 
@@ -31,6 +34,16 @@ impl SlottedValues {
         let (n, sum) = self.slots.entry(slot).or_default();
         *n += 1;
         sum.add(value);
+    }
+
+    /// Adds a whole number so many times.
+    pub fn add_many(&mut self, slot: u32, value: i8, times: u64) {
+        if times > 0 {
+            self.moments.add_many(value, times);
+            let (n, sum) = self.slots.entry(slot).or_default();
+            *n += times;
+            sum.add(f64::from(value) * times as f64);
+        }
     }
 
     fn merge(&mut self, other: &Self) {
@@ -88,13 +101,14 @@ impl LedgerColumns {
         self.0[..2].iter().any(|&column| !rows.batch.numbers(column).is_empty())
     }
 
+    #[inline]
     pub fn read(self, rows: &Rows<'_>, row: usize) -> Earnings {
         Earnings(self.0.map(|column| rows.number(column, row)))
     }
 }
 
 /// The earnings of some scored rows.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sums {
     pub excess: SlottedValues,
     beats: u64,
@@ -104,7 +118,42 @@ pub struct Sums {
     amount: ExactSum,
 }
 
+/// Part of some [`Sums`] in a shard's tallies.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Piece {
+    Totals(Box<Sums>),
+    /// The count and sum of the excess returns of some dates or clusters.
+    Excess(Vec<(Option<String>, u64, ExactSum)>),
+}
+
 impl Sums {
+    pub fn pack(self, scores: &Scores) -> Vec<Piece> {
+        let spelled = |(&code, (n, sum)): (&u32, &(u64, ExactSum))| {
+            (scores.slot_spellings[code as usize].clone(), *n, sum.clone())
+        };
+        let mut slots: Vec<_> = self.excess.slots.iter().map(spelled).collect();
+        slots.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let excess = slots.chunks(IN_A_LINE).map(|slots| Piece::Excess(slots.into()));
+        excess.chain([Piece::Totals(self.into())]).collect()
+    }
+
+    pub fn unpack(piece: Piece, coding: &Coding) -> Self {
+        match piece {
+            Piece::Totals(sums) => *sums,
+            Piece::Excess(slots) => {
+                let coded = |(slot, n, sum): (Option<String>, _, _)| {
+                    (coding.slot_code(slot.as_deref()), (n, sum))
+                };
+                let slots = slots.into_iter().map(coded).collect();
+                Self {
+                    excess: SlottedValues { slots, ..SlottedValues::default() },
+                    ..Self::default()
+                }
+            }
+        }
+    }
+
     pub fn add(&mut self, slot: u32, Earnings([excess, pnl, amount]): Earnings) {
         if is_summable(excess) {
             self.excess.add(slot, excess);

@@ -2,10 +2,12 @@
 
 use std::any::Any;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use serde_json::Value;
 
 use super::{
     census::Rows,
+    coding::Coding,
     groups::Margin,
     report::{Report, Table},
     scores::Scores,
@@ -14,6 +16,18 @@ use super::{
 /// One group's rows. The result may not depend on the order of adding and merging.
 pub trait Tally: Clone + Default + Send + Sync + 'static {
     fn merge(&mut self, other: &Self);
+
+    /// See [`Report::settle`].
+    fn settle(&mut self) {}
+
+    /// See [`Report::pack`]. Whole rows are never packed.
+    fn pack(&self) -> Result<Vec<Value>> {
+        Ok(Vec::new())
+    }
+
+    fn unpack(_: Value) -> Result<Self> {
+        bail!("the report has no tallies of its own")
+    }
 }
 
 pub trait Measure: Clone + Send + Sync + 'static {
@@ -72,7 +86,22 @@ impl<M: Measure> Report for ByGroup<M> {
         self.tallies.iter_mut().zip(other.tallies).for_each(|(own, other)| own.merge(&other));
     }
 
+    fn settle(&mut self) {
+        self.tallies.iter_mut().for_each(Tally::settle);
+    }
+
+    fn pack(&self, _: &Scores, group: u32) -> Result<Vec<Value>> {
+        self.tallies.get(group as usize).map_or(Ok(Vec::new()), Tally::pack)
+    }
+
+    fn unpack(&mut self, piece: Value, group: u32, _: &Coding) -> Result<()> {
+        self.reserve(group as usize + 1);
+        self.tallies[group as usize].merge(&Tally::unpack(piece)?);
+        Ok(())
+    }
+
     fn survey(&mut self, scores: &Scores) -> Result<Vec<String>> {
+        self.reserve(scores.margins.iter().filter(|margin| !margin.is_pooled()).count() + 1);
         self.measure.survey(scores, &mut self.tallies)
     }
 

@@ -10,6 +10,7 @@ mod groups;
 mod keys;
 mod ledger;
 mod measure;
+pub mod partial;
 pub mod report;
 pub mod reports;
 pub mod scores;

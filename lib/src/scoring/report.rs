@@ -4,13 +4,20 @@ use std::any::Any;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::Value;
 
-use super::{census::Rows, coding::Declared, groups::Margin, scores::Scores, settings::Settings};
+use super::{
+    census::Rows,
+    coding::{Coding, Declared},
+    groups::Margin,
+    scores::Scores,
+    settings::Settings,
+};
 use crate::{
     figures::Figure,
     records::{
         json::{self, Json},
-        ordered::{Feed, ordered},
+        ordered::map,
     },
 };
 
@@ -36,6 +43,7 @@ pub struct Spec {
     /// The figures of each table that people see; `lo..hi` is an interval. Two keys and no
     /// table give a matrix.
     pub tables: &'static [&'static [&'static str]],
+    /// Whether its tallies can be pooled, for margins and for `--merge`. Others hold whole rows.
     pub has_margins: bool,
     pub start: Start,
 }
@@ -73,6 +81,15 @@ pub trait Report: Any + Send + Sync {
     fn fresh(&self) -> Box<dyn Report>;
 
     fn add(&mut self, rows: &Rows<'_>);
+
+    /// Work that each thread can do on its own tallies after its last row.
+    fn settle(&mut self) {}
+
+    /// One group's tallies for `--partial`, in pieces that add up to them.
+    fn pack(&self, scores: &Scores, group: u32) -> Result<Vec<Value>>;
+
+    /// Adds such a piece.
+    fn unpack(&mut self, piece: Value, group: u32, coding: &Coding) -> Result<()>;
 
     /// Takes the tallies of a report made by [`Self::fresh`].
     fn merge(&mut self, other: Box<dyn Any>);
@@ -129,8 +146,7 @@ pub fn tabulate(
     let jobs: Vec<_> = (0..reports.len())
         .flat_map(|report| runs.iter().map(move |run| (report, run.clone())))
         .collect();
-    let produce = move |feed: Feed<'_, _>| jobs.into_iter().try_for_each(feed);
-    let work = |(): &mut (), (report, run): (usize, std::ops::Range<usize>)| {
+    let work = |(report, run): (usize, std::ops::Range<usize>)| {
         let (spec, report, mut out) = (specs[report], &reports[report], Vec::new());
         for margin in
             scores.margins[run].iter().filter(|margin| spec.has_margins || !margin.is_pooled())
@@ -146,5 +162,5 @@ pub fn tabulate(
         }
         Ok(out)
     };
-    ordered(threads, produce, || (), work, |lines| take(&lines)).map(drop)
+    map(threads, jobs, work, |lines| take(&lines))
 }

@@ -3,15 +3,12 @@
 //! Codes depend on which thread met a value first. The numbers here follow from the values
 //! alone, so sums taken in their order give the same digits in every run.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
 use super::{
-    census::Census,
+    census::Tallied,
     coding::{Coding, Outcome, Slot},
     groups::{Margin, margins, natural},
     report::Report,
@@ -19,7 +16,7 @@ use super::{
 use crate::{
     domain::{Horizon, Label, RowKind},
     figures::ALL,
-    records::fields::Seen,
+    records::{fields::Seen, ordered, tuples::Counted},
     stats::Dependence,
     text::phrase::{breakdown, counted, excerpt, listed},
 };
@@ -68,10 +65,9 @@ pub struct Scores {
     pub label_of_verdict: Vec<Option<u32>>,
     /// The slot of each slot code.
     pub slot_of_code: Vec<i32>,
-    /// In order of group, slot and case.
-    cells: Vec<Cell>,
-    /// The cells of each group code.
-    spans: Vec<Range<usize>>,
+    pub slot_spellings: Vec<Option<String>>,
+    /// The cells of each thread and group code, in no order. Two may be alike.
+    cells: Vec<Vec<Vec<Cell>>>,
     /// The rows of each case.
     totals: Vec<u64>,
     clustered: bool,
@@ -84,7 +80,7 @@ pub struct Scores {
 impl Scores {
     /// Also returns the reports, each with the tallies of all threads.
     pub fn new(
-        censuses: Vec<Census<'_>>,
+        parts: Vec<Tallied>,
         coding: &Coding,
         seen: &Seen,
     ) -> Result<(Self, Vec<Box<dyn Report>>)> {
@@ -93,13 +89,12 @@ impl Scores {
         let mut scores = Self {
             group_names,
             margins,
-
             labels: Vec::new(),
             cases: Vec::new(),
             label_of_verdict: Vec::new(),
             slot_of_code: number_slots(coding),
             cells: Vec::new(),
-            spans: Vec::new(),
+            slot_spellings: coding.slot_spellings(),
             totals: Vec::new(),
             clustered: coding.clustered,
             reads_verdicts: coding.reads_verdicts,
@@ -108,27 +103,34 @@ impl Scores {
             unreadable_date: coding.unreadable_date_example(),
         };
         let case_of_outcome = scores.number_cases(coding);
-        let mut groups: Vec<Vec<Cell>> = vec![Vec::new(); coding.group_keys.len() + 1];
-        let mut reports: Vec<Box<dyn Report>> = Vec::new();
-        for (counts, tallies) in censuses.into_iter().map(Census::finish) {
-            for ([group, slot, outcome], count) in counts.into_entries() {
-                let (slot, case) =
-                    (scores.slot_of_code[slot as usize], case_of_outcome[outcome as usize]);
-                groups[group as usize].push(Cell { slot, case, count });
-                scores.totals[case as usize] += count;
-            }
+        let renumber = |Tallied { counts, mut reports }| {
+            let mut totals = vec![0; scores.cases.len()];
+            let mut cell = |Counted { codes: [slot, outcome], count }| {
+                let case = case_of_outcome[outcome as usize];
+                totals[case as usize] += count;
+                Cell { slot: scores.slot_of_code[slot as usize], case, count }
+            };
+            let cells: Vec<Vec<Cell>> = counts
+                .into_counts()
+                .map(|group| group.into_iter().map(&mut cell).collect())
+                .collect();
+            reports.iter_mut().for_each(|report| report.settle());
+            Ok((cells, totals, reports))
+        };
+        let (mut renumbered, mut reports) = (Vec::new(), Vec::<Box<dyn Report>>::new());
+        ordered::map(parts.len(), parts, renumber, |part| {
+            renumbered.push(part);
+            Ok(())
+        })?;
+        for (cells, totals, tallies) in renumbered {
+            scores.cells.push(cells);
+            scores.totals.iter_mut().zip(totals).for_each(|(all, more)| *all += more);
             if reports.is_empty() {
                 reports = tallies;
             } else {
                 reports.iter_mut().zip(tallies).for_each(|(report, tally)| report.merge(tally));
             }
         }
-        for mut cells in groups {
-            pool(&mut cells);
-            scores.spans.push(scores.cells.len()..scores.cells.len() + cells.len());
-            scores.cells.append(&mut cells);
-        }
-        scores.check_labels()?;
         Ok((scores, reports))
     }
 
@@ -186,9 +188,12 @@ impl Scores {
         case_of_outcome
     }
 
-    /// The cells of each of a margin's groups.
+    /// The cells of a margin's groups, in no order.
     pub fn cells<'a>(&'a self, margin: &'a Margin) -> impl Iterator<Item = &'a [Cell]> {
-        margin.groups.iter().map(|&group| &self.cells[self.spans[group as usize].clone()])
+        let of_thread = |groups: &'a Vec<Vec<Cell>>| {
+            margin.groups.iter().filter_map(|&group| groups.get(group as usize))
+        };
+        self.cells.iter().flat_map(of_thread).map(Vec::as_slice)
     }
 
     /// The scored cases, with their rows.
@@ -207,7 +212,7 @@ impl Scores {
         listed(labels.into_iter().map(|&label| &self.labels[label as usize]), 12)
     }
 
-    fn check_labels(&self) -> Result<()> {
+    pub fn check_labels(&self) -> Result<()> {
         if self.reads_verdicts && self.labels.iter().any(|label| label == ALL) {
             bail!("a verdict or truth is \"*\", which stands for all labels; rename that value");
         }
@@ -283,6 +288,8 @@ impl Scores {
         let scored = || {
             self.cells
                 .iter()
+                .flatten()
+                .flatten()
                 .filter(|cell| self.cases[cell.case as usize].outcome.kind == RowKind::Scored)
         };
         let slotless: u64 =
@@ -352,6 +359,25 @@ fn number_slots(coding: &Coding) -> Vec<i32> {
 
 /// Puts cells in order of slot and case, and adds up those that are alike.
 pub fn pool(cells: &mut Vec<Cell>) {
+    let widen = |(first, last, cases): (i32, i32, u64), cell: &Cell| {
+        (first.min(cell.slot), last.max(cell.slot), cases.max(u64::from(cell.case) + 1))
+    };
+    let (first, last, cases) = cells.iter().fold((i32::MAX, i32::MIN, 0), widen);
+    let size = (u64::from(last.abs_diff(first)) + 1) * cases;
+    // Counting into a table beats sorting, unless most of it stays empty.
+    if size <= 4 * cells.len() as u64 {
+        let mut table = vec![0; size as usize];
+        for cell in cells.drain(..) {
+            table
+                [(u64::from(cell.slot.abs_diff(first)) * cases + u64::from(cell.case)) as usize] +=
+                cell.count;
+        }
+        for (slot, counts) in (first..=last).zip(table.chunks(cases.max(1) as usize)) {
+            let filled = (0..).zip(counts).filter(|(_, count)| **count > 0);
+            cells.extend(filled.map(|(case, &count)| Cell { slot, case, count }));
+        }
+        return;
+    }
     cells.sort_unstable_by_key(|cell| i64::from(cell.slot) << 32 | i64::from(cell.case));
     cells.dedup_by(|later, first| {
         let alike = (later.slot, later.case) == (first.slot, first.case);

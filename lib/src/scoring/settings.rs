@@ -3,13 +3,18 @@
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
 
-use crate::domain::{DateOrder, FieldPath, Period};
+use crate::{
+    domain::{DateOrder, FieldPath, Period},
+    records::fields::{Field, Fields},
+};
 
 const REPORTS: &str = "Flags of single reports";
 const FIELDS: &str = "Fields under other names";
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Group by these fields; most reports write every margin too, as "*"
     #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
@@ -20,9 +25,9 @@ pub struct Settings {
     /// Treat rows that share this field as dependent, such as answers to one item
     #[arg(long, value_name = "FIELD")]
     pub cluster: Option<FieldPath>,
-    /// The fewest scored rows that allow a conclusion
-    #[arg(long, value_name = "N", default_value_t = 30)]
-    pub min_n: u64,
+    /// The fewest scored rows that allow a conclusion [default: 30]
+    #[arg(long, value_name = "N")]
+    pub min_n: Option<u64>,
     /// Turn a truth of labels into true, where it holds this one, and false
     #[arg(long, value_name = "LABEL", hide_short_help = true)]
     pub positive: Option<String>,
@@ -100,7 +105,7 @@ pub struct Settings {
 
     /// The input flag of that name.
     #[arg(skip)]
-    pub dates: Option<DateOrder>,
+    pub date_order: Option<DateOrder>,
 }
 
 impl Settings {
@@ -130,13 +135,22 @@ impl Settings {
         given.into_iter().filter_map(|(flag, given)| given.then_some(flag))
     }
 
+    /// Declares the field of a row's date, and the one that stands in for it.
+    pub fn date_fields(&self, fields: &mut Fields) -> [Field; 2] {
+        let dates = [fields.redirected("date", self.date.as_ref()), fields.named("resolve.start")];
+        if self.period.is_some() {
+            fields.need(&dates, "--period needs it; name another with --date");
+        }
+        dates
+    }
+
     pub fn cuts_or(&self, default: &[f64]) -> Vec<f64> {
         self.at.as_ref().map_or(default, |cuts| &cuts.0).into()
     }
 }
 
 /// Rising numbers from 0 to 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cuts(Vec<f64>);
 
 impl FromStr for Cuts {

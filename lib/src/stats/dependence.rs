@@ -78,18 +78,27 @@ impl Timeline {
     /// `sums` holds u, the total of each date. `None` when `freedom` is 0.
     pub fn variance(&self, sums: &[f64], freedom: u64) -> Option<f64> {
         // Chebyshev's recurrence gives each cosine from the two before it.
-        let mut waves: Vec<(f64, f64)> = self.cosines.iter().map(|&first| (1.0, first)).collect();
+        let (mut before, mut wave) = (vec![1.0; self.cosines.len()], self.cosines.clone());
         let mut power = 0.0;
         for _ in 0..freedom {
-            let mut projection = 0.0;
-            for ((wave, first), sum) in waves.iter_mut().zip(&self.cosines).zip(sums) {
-                projection += sum * wave.1;
-                *wave = (wave.1, 2.0 * first * wave.1 - wave.0);
+            power += dot(sums, &wave).powi(2);
+            for ((next, now), first) in before.iter_mut().zip(&wave).zip(&self.cosines) {
+                *next = 2.0 * first * now - *next;
             }
-            power += projection * projection;
+            std::mem::swap(&mut before, &mut wave);
         }
         super::ratio(2.0 * power, freedom as f64)
     }
+}
+
+/// Σ a × b, in several sums that need not wait for each other.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let add = |sums: [f64; 8], (a, b): (&[f64; 8], &[f64; 8])| {
+        std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane])
+    };
+    let sums = a.iter().zip(b).fold([0.0; 8], add);
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
 /// The variance of a total over G clusters: G/(G − 1) × Σ (a cluster's residuals)².

@@ -12,7 +12,8 @@ use smallvec::SmallVec;
 /// [1e16, 1.0, -1e16].into_iter().for_each(|term| sum.add(term));
 /// assert_eq!(sum.value(), 1.0);
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(from = "Vec<f64>", into = "Vec<f64>")]
 pub struct ExactSum {
     /// Smallest first.
     parts: SmallVec<[f64; 3]>,
@@ -23,6 +24,26 @@ fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
     let from_b = sum - a;
     (sum, (a - (sum - from_b)) + (b - from_b))
+}
+
+impl From<Vec<f64>> for ExactSum {
+    fn from(terms: Vec<f64>) -> Self {
+        let mut sum = Self::default();
+        terms.into_iter().for_each(|term| sum.add(term));
+        sum
+    }
+}
+
+/// Terms that depend on the sum alone, which its parts do not: each is the nearest to what is left.
+impl From<ExactSum> for Vec<f64> {
+    fn from(mut left: ExactSum) -> Self {
+        let next = || {
+            Some(left.value())
+                .filter(|term| term.is_normal() || term.is_subnormal())
+                .inspect(|term| left.add(-term))
+        };
+        std::iter::from_fn(next).collect()
+    }
 }
 
 impl ExactSum {

@@ -8,7 +8,7 @@ pub fn is_summable(value: f64) -> bool {
 }
 
 /// The count, sum and sum of squares of some values.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Moments {
     n: u64,
     sum: ExactSum,
@@ -21,6 +21,13 @@ impl Moments {
         self.n += 1;
         self.sum.add(value);
         self.squares.add_product(value, value);
+    }
+
+    /// Adds a whole number so many times.
+    pub fn add_many(&mut self, value: i8, times: u64) {
+        self.n += times;
+        self.sum.add(f64::from(value) * times as f64);
+        self.squares.add(f64::from(value).powi(2) * times as f64);
     }
 
     /// Adds the values of another.
@@ -72,6 +79,24 @@ impl FromIterator<f64> for Moments {
         moments.extend(values);
         moments
     }
+}
+
+/// The mean and sample standard deviation of a few values, whatever their order. `None` with
+/// fewer than two. [`Moments`] takes several times as long.
+///
+/// ```
+/// assert_eq!(probity_core::stats::mean_and_deviation(&mut [3.0, 1.0, 2.0]), Some((2.0, 1.0)));
+/// ```
+pub fn mean_and_deviation(values: &mut [f64]) -> Option<(f64, f64)> {
+    values.sort_unstable_by(f64::total_cmp);
+    let &[least, _, ..] = &*values else { return None };
+    // Measured from one of them, equal values have exactly no deviation.
+    let (n, gaps) = (values.len() as f64, || values.iter().map(|value| value - least));
+    let centre = gaps().sum::<f64>() / n;
+    let squares: f64 = gaps().map(|gap| (gap - centre).powi(2)).sum();
+    let mut sum = ExactSum::default();
+    values.iter().for_each(|&value| sum.add(value));
+    Some((sum.value() / n, (squares / (n - 1.0)).sqrt()))
 }
 
 /// The values of one date or cluster.

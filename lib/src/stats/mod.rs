@@ -20,7 +20,7 @@ pub use dependence::{Dependence, Timeline};
 pub use exact::ExactSum;
 pub use isotonic::isotonic;
 pub use lift::{Call, Lift, Lifts, lifts};
-pub use mean::{Moments, SlotSum, is_summable, mean_interval};
+pub use mean::{Moments, SlotSum, is_summable, mean_and_deviation, mean_interval};
 pub use proportion::{Proportion, ratio, wilson};
 pub use ranking::Ranking;
 pub use scoring_rules::{ranked_probability_score, winkler};

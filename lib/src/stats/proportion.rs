@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use super::{Interval, student::Z};
 
 /// Hits among rows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Proportion {
     /// The rows that hit.
     pub hits: u64,

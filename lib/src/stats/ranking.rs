@@ -1,7 +1,5 @@
 //! Ranks with ties, and how far two rankings of the same items agree.
 
-use std::cmp::Ordering;
-
 /// Items ranked with the largest first.
 ///
 /// ```
@@ -17,16 +15,29 @@ pub struct Ranking {
     distinct: usize,
 }
 
+/// An integer that falls as the value rises, and sorts several times as fast.
+fn falling(value: &f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if *value < 0.0 { bits } else { bits ^ (u64::MAX >> 1) }
+}
+
 impl Ranking {
     /// Each item has one or more values, none NaN, of which later ones break ties.
     pub fn new<'a>(items: impl Iterator<Item = &'a [f64]>) -> Self {
+        let items: Vec<_> = items.collect();
         // The first value is kept beside the index, since it decides most comparisons.
-        let mut sorted: Vec<_> = items.map(|item| (item[0], &item[1..])).zip(0..).collect();
-        sorted.sort_unstable_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(Ordering::Equal));
+        let mut sorted: Vec<_> = items.iter().map(|item| falling(&item[0])).zip(0..).collect();
+        sorted.sort_unstable_by_key(|&(first, _)| first);
+        let rest = |&(_, item): &(u64, usize)| items[item][1..].iter().map(falling);
+        let has_more = items.first().is_some_and(|item| item.len() > 1);
+        if has_more {
+            sorted
+                .chunk_by_mut(|a, b| a.0 == b.0)
+                .for_each(|tie| tie.sort_unstable_by(|a, b| rest(a).cmp(rest(b))));
+        }
         let (mut places, mut above, mut distinct) = (vec![(0, 0); sorted.len()], 0, 0);
-        for tie in sorted.chunk_by(|(a, _), (b, _)| a == b) {
-            tie.iter()
-                .for_each(|&(_, item): &(_, usize)| places[item] = (above, above + tie.len()));
+        for tie in sorted.chunk_by(|a, b| a.0 == b.0 && (!has_more || rest(a).eq(rest(b)))) {
+            tie.iter().for_each(|&(_, item)| places[item] = (above, above + tie.len()));
             above += tie.len();
             distinct += 1;
         }

@@ -180,9 +180,12 @@ pub fn is_code(text: &str) -> bool {
 /// Whether the text is digits with an optional minus and fraction, as JSON has them.
 pub fn is_plain_decimal(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "0"));
-    [whole, fraction].iter().all(|part| !part.is_empty() && is_digits(part))
-        && (whole.len() == 1 || !whole.starts_with('0'))
+    let (whole, rest) = digits.split_at(digits.bytes().take_while(u8::is_ascii_digit).count());
+    let is_fraction = |rest: &str| {
+        rest.strip_prefix('.').is_some_and(|digits| !digits.is_empty() && is_digits(digits))
+    };
+    (whole.len() == 1 || !whole.is_empty() && !whole.starts_with('0'))
+        && (rest.is_empty() || is_fraction(rest))
 }
 
 /// Whether the character is a currency sign.

@@ -1,19 +1,18 @@
 //! The command line of `vote`.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde_json::value::RawValue;
 
 use super::count::{Ballot, Consensus, VoteStatus, count};
 use crate::{
     cli::{InputFlags, OutputFlags, Run, Status},
-    domain::{FieldPath, Label, UNCLEAR},
+    domain::{FAILURES, FieldPath, Label},
     records::{
         fields::{Field, Fields},
         groups::{GroupKey, Groups},
         json::{self, Json, Kind},
         scan::{Record, Scanner},
     },
-    scoring::coding::{FAILURES, spelling},
     text::phrase::{breakdown, counted},
 };
 
@@ -73,9 +72,7 @@ pub fn run(args: Args) -> Result<Status> {
     let (mut scanner, mut tally, mut out) = (Scanner::new(&fields), [0; 4], String::new());
     let mut repeated = 0;
     for records in groups.iter() {
-        let read = |(line, number)| {
-            reader.read(&scanner.record(line, 0).map_err(|cause| anyhow!(cause))?, number)
-        };
+        let read = |(line, number)| reader.read(&scanner.known(line)?, number);
         let ballots = records.iter().copied().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
         let voters: foldhash::HashSet<_> = ballots
             .iter()
@@ -123,7 +120,7 @@ fn is_filled(value: Json<'_>) -> bool {
     match value.kind() {
         Kind::List => value.items().into_iter().any(is_filled),
         Kind::Object => value.members().any(|(_, value)| is_filled(value)),
-        _ => value.0 != "false" && spelling(value).is_some(),
+        _ => value.0 != "false" && value.spelling().is_some(),
     }
 }
 
@@ -153,8 +150,9 @@ impl BallotReader {
             self.warned.iter().map(|&field| record.value(field)).filter(|&value| is_filled(value));
         Ok(Ballot {
             voter: RawValue::from_string(voter)?,
-            verdict: spelling(verdict)
-                .filter(|label| !call_failed && Label::new(label) != Label::new(UNCLEAR)),
+            verdict: verdict
+                .spelling()
+                .filter(|label| !call_failed && !Label::new(label).is_unclear()),
             call_failed,
             confidence: confidence.number().filter(|stated| (0.0..=1.0).contains(stated)),
             amount: amount.number(),

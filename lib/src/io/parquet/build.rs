@@ -1,6 +1,6 @@
 //! Records as Arrow arrays, in the shape that all of them were found to have.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use anyhow::Result;
 use arrow_array::{
@@ -15,7 +15,11 @@ use super::{
     shape::{Form, Shape},
 };
 use crate::{
-    records::json::{Json, Kind, index_of},
+    records::{
+        fields::Fields,
+        json::{Json, Kind, index_of},
+        scan::Scanner,
+    },
     text::names::Names,
 };
 
@@ -54,8 +58,12 @@ impl Layout {
         if let Some(name) = &self.footer.record_column {
             return Ok(vec![(name.clone(), Arc::new(StringArray::from_iter_values(lines)))]);
         }
-        let records: Vec<Cell<'_>> = lines.iter().map(|line| Some(Json(line))).collect();
-        let mut columns = members(&self.shape, &records)?;
+        let (fields, mut cells) = (Fields::default(), Split::new(&self.shape, lines.len()));
+        let mut scanner = Scanner::new(&fields);
+        for (row, line) in lines.iter().enumerate() {
+            cells.add(row, scanner.members(line)?);
+        }
+        let mut columns = cells.arrays()?;
         if let Some(name) = &self.footer.absent_column {
             let mut lists = ListBuilder::new(StringBuilder::new());
             for line in lines {
@@ -103,7 +111,8 @@ fn list_absent(shape: &Shape, value: Json<'_>, place: &str, places: &mut StringB
             }
         }
         (Form::Object(fields), Kind::Object) => {
-            for ((key, field), cells) in fields.iter().zip(split(shape, &[Some(value)])) {
+            for ((key, field), cells) in fields.iter().zip(Split::of(shape, &[Some(value)]).columns)
+            {
                 match (cells[0], &field.form) {
                     (None, _) if field.nulls > 0 => places.append_value(below(place, key)),
                     (Some(value), Form::List(_) | Form::Object(_)) => {
@@ -117,26 +126,42 @@ fn list_absent(shape: &Shape, value: Json<'_>, place: &str, places: &mut StringB
     }
 }
 
-/// The cells of each field of some objects. Of repeated keys the last counts.
-fn split<'a>(shape: &Shape, objects: &[Cell<'a>]) -> Vec<Vec<Cell<'a>>> {
-    let Form::Object(fields) = &shape.form else { return Vec::new() };
-    let mut columns = vec![vec![None; objects.len()]; fields.len()];
-    for (row, object) in objects.iter().enumerate() {
-        for (position, (key, value)) in
-            object.iter().flat_map(|object| object.members()).enumerate()
-        {
+/// The cells of each field of some objects.
+struct Split<'s, 'a> {
+    shape: &'s Shape,
+    columns: Vec<Vec<Cell<'a>>>,
+}
+
+impl<'s, 'a> Split<'s, 'a> {
+    fn new(shape: &'s Shape, rows: usize) -> Self {
+        let width = if let Form::Object(fields) = &shape.form { fields.len() } else { 0 };
+        Self { shape, columns: vec![vec![None; rows]; width] }
+    }
+
+    fn of(shape: &'s Shape, objects: &[Cell<'a>]) -> Self {
+        let mut split = Self::new(shape, objects.len());
+        for (row, object) in objects.iter().enumerate() {
+            split.add(row, object.iter().flat_map(|object| object.members()));
+        }
+        split
+    }
+
+    /// Of repeated keys the last counts.
+    #[inline]
+    fn add(&mut self, row: usize, members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>) {
+        let Form::Object(fields) = &self.shape.form else { return };
+        for (position, (key, value)) in members.enumerate() {
             if let Some(index) = index_of(fields, position, &key) {
-                columns[index][row] = Some(value);
+                self.columns[index][row] = Some(value);
             }
         }
     }
-    columns
-}
 
-fn members(shape: &Shape, objects: &[Cell<'_>]) -> Result<Vec<(String, ArrayRef)>> {
-    let Form::Object(fields) = &shape.form else { return Ok(Vec::new()) };
-    let columns = fields.iter().zip(split(shape, objects));
-    columns.map(|((key, field), cells)| Ok((key.clone(), array(field, cells)?))).collect()
+    fn arrays(self) -> Result<Vec<(String, ArrayRef)>> {
+        let Form::Object(fields) = &self.shape.form else { return Ok(Vec::new()) };
+        let columns = fields.iter().zip(self.columns);
+        columns.map(|((key, field), cells)| Ok((key.clone(), array(field, cells)?))).collect()
+    }
 }
 
 /// A nullable field for the array.
@@ -157,7 +182,10 @@ fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
         }
         Form::Double => Arc::new(values.map(|cell| cell?.number()).collect::<Float64Array>()),
         Form::Text | Form::Unknown => {
-            Arc::new(values.map(|cell| cell?.text()).collect::<StringArray>())
+            let bytes = values.clone().flatten().map(|cell| cell.0.len()).sum();
+            let mut texts = StringBuilder::with_capacity(cells.len(), bytes);
+            values.for_each(|cell| texts.append_option(cell.and_then(Json::text)));
+            Arc::new(texts.finish())
         }
         Form::Json => Arc::new(values.map(|cell| Some(cell?.0)).collect::<StringArray>()),
         Form::List(shape) => {
@@ -173,7 +201,7 @@ fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
             )?)
         }
         Form::Object(_) => {
-            let columns = members(shape, &cells)?;
+            let columns = Split::of(shape, &cells).arrays()?;
             let fields = columns.iter().map(|(name, array)| field(name, array)).collect();
             Arc::new(StructArray::try_new(
                 fields,

@@ -100,13 +100,41 @@ fn has_route(fields: &ArrowFields, route: &[String]) -> Option<bool> {
     }
 }
 
-/// Replaces the batch's rows.
-pub fn fill(batch: &mut Batch, rows: &RecordBatch, projection: &Projection) -> Result<()> {
+/// The codes of a dictionary's values, which last as long as a row group's batches share it.
+#[derive(Clone, Default)]
+pub struct Translation {
+    dictionary: Option<ArrayRef>,
+    codes: Vec<u32>,
+}
+
+impl Translation {
+    fn of(&mut self, dictionary: &ArrayRef) -> &mut [u32] {
+        if !self
+            .dictionary
+            .as_ref()
+            .is_some_and(|known| known.to_data().ptr_eq(&dictionary.to_data()))
+        {
+            *self = Self {
+                codes: vec![UNKNOWN; dictionary.len()],
+                dictionary: Some(dictionary.clone()),
+            };
+        }
+        &mut self.codes
+    }
+}
+
+/// Replaces the batch's rows. There is a translation for each column of codes.
+pub fn fill(
+    batch: &mut Batch,
+    rows: &RecordBatch,
+    projection: &Projection,
+    translations: &mut [Translation],
+) -> Result<()> {
     batch.clear();
     batch.rows = rows.num_rows();
-    for column in &mut batch.codes {
+    for (column, translation) in batch.codes.iter_mut().zip(translations) {
         if let Some(array) = projection.array(rows, column.field) {
-            fill_codes(column, array)?;
+            fill_codes(column, array, translation)?;
             blank_nulls(&mut column.values, array, 0);
         }
     }
@@ -163,7 +191,7 @@ fn fill_numbers(values: &mut Vec<f64>, array: &dyn Array) -> Result<()> {
     Ok(())
 }
 
-fn fill_codes(column: &mut Codes, array: &dyn Array) -> Result<()> {
+fn fill_codes(column: &mut Codes, array: &dyn Array, translation: &mut Translation) -> Result<()> {
     let mut values = std::mem::take(&mut column.values);
     if !column.reads_contents() {
         let is_object = matches!(array.data_type(), DataType::Struct(_) | DataType::Map(..));
@@ -175,9 +203,15 @@ fn fill_codes(column: &mut Codes, array: &dyn Array) -> Result<()> {
     let code = |row| column.code(speller.spell(row));
     if let Some(dictionary) = array.as_dictionary_opt::<Int32Type>() {
         let keys = dictionary.keys().values().iter().map(|&key| key as usize);
-        remembered(keys, dictionary.values().len(), array, &mut values, code);
+        remembered(keys, translation.of(dictionary.values()), array, &mut values, code);
     } else if let Some(flags) = array.as_boolean_opt() {
-        remembered(flags.values().iter().map(usize::from), 2, array, &mut values, code);
+        remembered(
+            flags.values().iter().map(usize::from),
+            &mut [UNKNOWN; 2],
+            array,
+            &mut values,
+            code,
+        );
     } else if let Some((lists, items)) = small_lists(array) {
         let mut bytes: Vec<u8> = items.keys().values().iter().map(|&key| key as u8 + 1).collect();
         bytes.extend([0; 8]);
@@ -205,21 +239,29 @@ fn fill_codes(column: &mut Codes, array: &dyn Array) -> Result<()> {
 /// Appends each row's code, asking `code` only once for all valid rows that share a key.
 fn remembered(
     keys: impl Iterator<Item = usize>,
-    count: usize,
+    known: &mut [u32],
     array: &dyn Array,
     values: &mut Vec<u32>,
     mut code: impl FnMut(usize) -> u32,
 ) {
-    let mut known = vec![UNKNOWN; count];
-    values.extend(keys.enumerate().map(|(row, key)| match known.get(key) {
-        Some(&code) if code != UNKNOWN => code,
+    let mut learn = |known: &mut [u32], row, key: usize| {
         // The key of a null is arbitrary.
-        _ if array.is_null(row) => 0,
-        _ => {
-            known[key] = code(row);
-            known[key]
+        if array.is_null(row) {
+            return 0;
         }
-    }));
+        known[key] = code(row);
+        known[key]
+    };
+    values.resize(array.len(), 0);
+    for (row, (value, key)) in values.iter_mut().zip(keys).enumerate() {
+        *value = match known.get(key) {
+            Some(&code) if code != UNKNOWN => code,
+            _ => {
+                std::hint::cold_path();
+                learn(known, row, key)
+            }
+        };
+    }
 }
 
 /// As [`remembered`], for keys of any size. A row without one is always asked about.

@@ -77,6 +77,7 @@ fn span(offsets: &[i32], row: usize) -> Range<usize> {
 }
 
 /// The absent places under one step.
+#[inline]
 fn under<'a>(absent: Absent<'a>, step: impl FnOnce() -> String) -> Vec<&'a str> {
     if absent.is_empty() {
         return Vec::new();

@@ -12,4 +12,5 @@ mod shape;
 mod write;
 
 pub use read::{ParquetFile, RowGroup};
-pub use write::write;
+pub use shape::Shape;
+pub use write::ParquetWriter;

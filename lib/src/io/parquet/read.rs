@@ -24,7 +24,7 @@ use parquet::{
 };
 
 use super::{
-    columns::{Projection, fill},
+    columns::{Projection, Translation, fill},
     encode,
     footer::Footer,
 };
@@ -199,8 +199,9 @@ impl RowGroup {
         mut each: impl FnMut(&mut Batch),
     ) -> Result<()> {
         self.projection.mark(seen);
+        let mut translations = vec![Translation::default(); batch.codes.len()];
         for rows in self.file.batches(self.index, self.projection.mask.clone(), BATCH_ROWS)? {
-            fill(batch, &rows?, &self.projection)?;
+            fill(batch, &rows?, &self.projection, &mut translations)?;
             each(batch);
         }
         Ok(())

@@ -1,9 +1,14 @@
 //! The narrowest Parquet type that holds every value seen at a place.
 
+use std::borrow::Cow;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use crate::records::json::{Json, Kind, index_of, mask_half_pairs};
+use crate::records::{
+    json::{Json, Kind, index_of, mask_half_pairs},
+    literal::has_any,
+};
 
 /// An object with more keys is a dictionary, not a set of columns.
 const MOST_KEYS: usize = 1000;
@@ -44,8 +49,29 @@ pub enum Form {
 }
 
 impl Shape {
-    pub fn add(&mut self, value: Json<'_>, depth: usize) {
+    pub fn add_record<'a>(&mut self, members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>) {
         self.count += 1;
+        if let Form::Unknown = self.form {
+            self.form = Form::Object(IndexMap::default());
+        }
+        self.add_members(members, 0);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, value: Json<'_>, depth: usize) {
+        self.count += 1;
+        match (&self.form, value.kind()) {
+            (_, Kind::Null) => self.nulls += 1,
+            (Form::Json, _) => {}
+            // Nearly every value is one of these, which change nothing.
+            (Form::Text, Kind::Text) if !has_any(value.0.as_bytes(), *b"\\") => {}
+            (Form::Double, Kind::Number) if is_short_decimal(value) => {}
+            _ => self.widen_for(value, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn widen_for(&mut self, value: Json<'_>, depth: usize) {
         let kind = value.kind();
         if let Form::Unknown = self.form {
             match kind {
@@ -55,19 +81,22 @@ impl Shape {
             }
         }
         match (&mut self.form, kind) {
-            (_, Kind::Null) => self.nulls += 1,
-            (Form::Json, _) => {}
             (Form::List(items), Kind::List) => {
                 value.items().into_iter().for_each(|item| items.add(item, depth + 1))
             }
-            (Form::Object(_), Kind::Object) => self.add_members(value, depth),
+            (Form::Object(_), Kind::Object) => self.add_members(value.members(), depth),
             (form, _) => form.widen(scalar_form(value)),
         }
     }
 
-    fn add_members(&mut self, object: Json<'_>, depth: usize) {
+    #[inline]
+    fn add_members<'a>(
+        &mut self,
+        members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>,
+        depth: usize,
+    ) {
         let Form::Object(fields) = &mut self.form else { return };
-        for (position, (key, value)) in object.members().enumerate() {
+        for (position, (key, value)) in members.enumerate() {
             let (index, is_nameless) = (index_of(fields, position, &key), key.is_empty());
             let index =
                 index.unwrap_or_else(|| fields.insert_full(key.into_owned(), Self::default()).0);
@@ -154,11 +183,14 @@ fn scalar_form(value: Json<'_>) -> Form {
     }
 }
 
+/// Whether a number has no exponent, and too few digits for a double to lose one.
+#[inline]
+fn is_short_decimal(number: Json<'_>) -> bool {
+    number.0.len() <= f64::DIGITS as usize && number.0.bytes().all(|byte| byte <= b'9')
+}
+
 fn fits_a_double(number: Json<'_>) -> bool {
     let mantissa = number.0.split(['e', 'E']).next().unwrap_or_default();
-    if mantissa.len() == number.0.len() && mantissa.len() <= DOUBLE_DIGITS {
-        return true;
-    }
     let digits = mantissa.trim_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
     digits <= DOUBLE_DIGITS && number.number().is_some_and(|value| value != 0.0 || digits == 0)
 }

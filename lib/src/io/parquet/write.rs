@@ -4,12 +4,13 @@
 
 use std::{ops::Range, sync::Arc};
 
-use anyhow::Result;
-use arrow_schema::Schema;
+use anyhow::{Result, ensure};
+use arrow_array::ArrayRef;
+use arrow_schema::{Field, Schema};
 use parquet::{
     arrow::{
         ArrowWriter,
-        arrow_writer::{ArrowColumnChunk, ArrowWriterOptions, compute_leaves},
+        arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowWriterOptions, compute_leaves},
     },
     basic::Compression,
     file::properties::WriterProperties,
@@ -20,22 +21,62 @@ use super::{
     shape::Shape,
 };
 use crate::{
-    io::{output::Output, spool::Spooled},
-    records::{
-        json::Json,
-        ordered::{Feed, ordered},
+    io::{
+        output::Output,
+        spool::{Spool, Spooled},
     },
+    records::{fields::Fields, ordered::map, scan::Scanner},
 };
 
 /// About 24 MiB of JSON: some 100,000 rows, as other writers have it, in little memory.
 const BLOCKS_IN_A_ROW_GROUP: usize = 96;
 
-pub fn write(records: &Spooled, threads: usize, output: &mut Output) -> Result<()> {
-    let layout = Layout::new(shape_of(records, threads)?);
+/// Arrays are gathered up to this size, so that each column's dictionary stays in the cache for
+/// many rows even where records are wide.
+const GATHERED_BYTES: usize = 4 << 20;
+/// A larger dictionary is slow to build and saves little.
+const DICTIONARY_BYTES: usize = 64 << 10;
+
+/// Records that wait, since the schema depends on every one.
+pub struct ParquetWriter {
+    spool: Spool,
+    /// The shape of all so far, unless some came without theirs.
+    shape: Option<Shape>,
+}
+
+impl ParquetWriter {
+    pub fn new(output: &Output) -> Result<Self> {
+        ensure!(!output.is_terminal(), "Parquet is not for a terminal; name a file with -o");
+        Ok(Self { spool: Spool::new()?, shape: Some(Shape::default()) })
+    }
+
+    /// Takes whole lines. Where all come with their shape, a pass over them is saved.
+    pub fn put(&mut self, lines: &[u8], shape: Option<Shape>) -> Result<()> {
+        match (&mut self.shape, shape) {
+            (Some(all), Some(later)) => all.merge(later),
+            _ => self.shape = None,
+        }
+        self.spool.push(lines)
+    }
+
+    pub fn write(self, threads: usize, output: &mut Output) -> Result<()> {
+        let records = self.spool.finish()?;
+        let shape = self.shape.map_or_else(|| shape_of(&records, threads), Ok)?;
+        write_row_groups(&records, &Layout::new(shape), threads, output)
+    }
+}
+
+fn write_row_groups(
+    records: &Spooled,
+    layout: &Layout,
+    threads: usize,
+    output: &mut Output,
+) -> Result<()> {
     let fields: Vec<_> =
         layout.columns(&[])?.iter().map(|(name, array)| field(name, array)).collect();
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
+        .set_dictionary_page_size_limit(DICTIONARY_BYTES)
         .set_key_value_metadata(Some(vec![layout.footer.entry()?]));
     let options = ArrowWriterOptions::new()
         .with_properties(properties.build())
@@ -47,18 +88,17 @@ pub fn write(records: &Spooled, threads: usize, output: &mut Output) -> Result<(
     )?;
     let (mut file, factory) = writer.into_serialized_writer()?;
 
-    let groups: Vec<Vec<Range<u64>>> =
-        records.blocks.chunks(BLOCKS_IN_A_ROW_GROUP).map(Vec::from).collect();
-    let produce = move |feed: Feed<'_, _>| groups.into_iter().enumerate().try_for_each(feed);
-    let encode = |(): &mut (), (index, blocks): (usize, Vec<Range<u64>>)| {
+    let groups = records.blocks.chunks(BLOCKS_IN_A_ROW_GROUP).map(Vec::from).enumerate().collect();
+    let encode = |(index, blocks): (usize, Vec<Range<u64>>)| {
         let mut writers = factory.create_column_writers(index)?;
-        for block in blocks {
+        let (mut gathered, mut bytes, mut blocks) = (Vec::new(), 0, blocks.into_iter().peekable());
+        while let Some(block) = blocks.next() {
             let columns = records.with_lines(block, |lines| layout.columns(lines))?;
-            let mut writers = writers.iter_mut();
-            for (field, (_, array)) in fields.iter().zip(&columns) {
-                for (leaf, writer) in compute_leaves(field, array)?.iter().zip(writers.by_ref()) {
-                    writer.write(leaf)?;
-                }
+            bytes += columns.iter().map(|(_, array)| array.get_array_memory_size()).sum::<usize>();
+            gathered.push(columns);
+            if bytes >= GATHERED_BYTES || blocks.peek().is_none() {
+                write_columns(&fields, &std::mem::take(&mut gathered), &mut writers)?;
+                bytes = 0;
             }
         }
         writers.into_iter().map(|writer| Ok(writer.close()?)).collect()
@@ -70,15 +110,39 @@ pub fn write(records: &Spooled, threads: usize, output: &mut Output) -> Result<(
         // Written through `Output`, so that a failure is told as any other is.
         output.put(&std::mem::take(file.inner_mut()))
     };
-    ordered(threads, produce, || (), encode, append)?;
+    map(threads, groups, encode, append)?;
     output.put(&file.into_inner()?)
+}
+
+/// Writes some blocks' arrays, one field after another. There is a writer for each leaf.
+fn write_columns(
+    fields: &[Field],
+    blocks: &[Vec<(String, ArrayRef)>],
+    mut writers: &mut [ArrowColumnWriter],
+) -> Result<()> {
+    for (index, field) in fields.iter().enumerate() {
+        let mut width = 0;
+        for block in blocks {
+            let leaves = compute_leaves(field, &block[index].1)?;
+            leaves
+                .iter()
+                .zip(writers.iter_mut())
+                .try_for_each(|(leaf, writer)| writer.write(leaf))?;
+            width = leaves.len();
+        }
+        writers = &mut writers[width..];
+    }
+    Ok(())
 }
 
 fn shape_of(records: &Spooled, threads: usize) -> Result<Shape> {
     let mut shape = Shape::default();
     let examine = |lines: &[&str]| {
-        let mut shape = Shape::default();
-        lines.iter().for_each(|line| shape.add(Json(line), 0));
+        let (mut shape, fields) = (Shape::default(), Fields::default());
+        let mut scanner = Scanner::new(&fields);
+        for line in lines {
+            shape.add_record(scanner.known(line)?.members());
+        }
         Ok(shape)
     };
     records.map(threads, examine, |later| {

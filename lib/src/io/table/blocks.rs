@@ -3,10 +3,10 @@
 //! Cutting follows the quotes, and so also finds rows whose quoting is broken. A CSV parser
 //! would let those swallow the rows after them without a word.
 
-use std::io::Read;
+use std::{io::Read, ops::Range};
 
 use anyhow::{Result, bail};
-use memchr::{memchr, memchr2, memrchr2};
+use memchr::{memchr, memchr2, memchr2_iter, memrchr2};
 
 use crate::{
     io::decode::{checked, line_ends},
@@ -33,28 +33,40 @@ pub struct Rows {
 }
 
 /// One row, and the line on which it starts.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Row {
     pub line: u64,
     /// Whether empty lines came just before it.
     pub after_gap: bool,
-    cells: csv::StringRecord,
+    /// Set where no cell has a character that JSON escapes.
+    pub is_plain: bool,
+    text: String,
+    /// Where each cell stands in the text.
+    cells: Vec<Range<usize>>,
 }
 
 impl Row {
     /// The cells without the space around them. Text of several lines is kept exactly.
+    #[inline]
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
-        (0..self.cells.len()).map(|column| self.cell(column))
+        self.as_typed().map(trimmed)
+    }
+
+    #[inline]
+    fn as_typed(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
+        self.cells.iter().map(|cell| &self.text[cell.clone()])
     }
 
     /// The cell, or nothing where the row ends before it.
+    #[inline(always)]
     pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", trimmed)
+        let Some(cell) = self.cells.get(column) else { return "" };
+        trimmed(&self.text[cell.clone()])
     }
 
     /// Whether it reads like a sentence with a comma in it.
     pub fn has_space_after_delimiter(&self) -> bool {
-        self.cells.get(1).is_some_and(|cell| cell.starts_with(' '))
+        self.as_typed().nth(1).is_some_and(|cell| cell.starts_with(' '))
     }
 
     /// How many columns the row reaches with its last filled cell.
@@ -65,37 +77,83 @@ impl Row {
     /// The row as it could have been written.
     pub fn text(&self, delimiter: u8) -> Vec<u8> {
         let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-        writer.write_record(&self.cells).ok();
+        writer.write_record(self.as_typed()).ok();
         writer.into_inner().unwrap_or_default().trim_ascii_end().to_vec()
     }
 }
 
-#[inline]
+#[inline(always)]
 fn trimmed(cell: &str) -> &str {
     let plain = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     if plain(cell.as_bytes().first()) && plain(cell.as_bytes().last()) {
-        return cell;
+        cell
+    } else {
+        without_space(cell)
     }
-    if cell.trim().contains('\n') { cell } else { cell.trim() }
+}
+
+fn without_space(cell: &str) -> &str {
+    Some(cell.trim()).filter(|text| !text.contains('\n')).unwrap_or(cell)
 }
 
 impl Rows {
-    pub fn each(&self, mut visit: impl FnMut(&Row)) -> Result<()> {
-        let text = checked(&self.text, self.first_line)?.as_bytes();
+    pub fn each(&self, visit: impl FnMut(&Row)) -> Result<()> {
+        let text = checked(&self.text, self.first_line)?;
+        if memchr(b'"', &self.text).is_some() {
+            return self.each_parsed(visit);
+        }
+        self.each_split(text, visit);
+        Ok(())
+    }
+
+    /// Without quotes a row is a line, and splitting it is twice as fast as parsing it.
+    fn each_split(&self, text: &str, mut visit: impl FnMut(&Row)) {
+        let (mut row, mut start) = (Row { line: self.first_line, ..Row::default() }, 0);
+        let is_escaped = |byte: u8| {
+            (byte == b'\\')
+                | (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != self.delimiter)
+        };
+        row.is_plain = !text.bytes().fold(false, |any, byte| any | is_escaped(byte));
+        let mut has_begun = false;
+        for end in memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+            let line = &text[std::mem::replace(&mut start, end + 1)..end];
+            if line.is_empty() && text[..end].ends_with('\r') && text[end..].starts_with('\n') {
+                continue;
+            }
+            if !line.is_empty() {
+                line.clone_into(&mut row.text);
+                row.cells.clear();
+                let mut at = 0;
+                for cell in line.as_bytes().split(|&byte| byte == self.delimiter) {
+                    row.cells.push(at..at + cell.len());
+                    at += cell.len() + 1;
+                }
+                visit(&row);
+            }
+            // A block may open with the end of the line before it.
+            (row.line, row.after_gap, has_begun) =
+                (row.line + 1, line.is_empty() && has_begun, true);
+        }
+    }
+
+    fn each_parsed(&self, mut visit: impl FnMut(&Row)) -> Result<()> {
+        let text = &self.text[..];
         let mut builder = csv::ReaderBuilder::new();
         let mut reader =
             builder.has_headers(false).flexible(true).delimiter(self.delimiter).from_reader(text);
-        let mut row =
-            Row { line: self.first_line, after_gap: false, cells: csv::StringRecord::new() };
-        let one_line_each = memchr(b'"', text).is_none();
+        let (mut row, mut cells) =
+            (Row { line: self.first_line, ..Row::default() }, csv::StringRecord::new());
         let (mut start, mut end) = (0, 0);
-        while reader.read_record(&mut row.cells)? {
+        while reader.read_record(&mut cells)? {
+            cells.as_slice().clone_into(&mut row.text);
+            row.cells.clear();
+            row.cells.extend((0..cells.len()).filter_map(|column| cells.range(column)));
             // The parser's own line numbers know neither empty lines nor a lone `\r`.
             let ended = end - usize::from(end > 0);
             let next =
                 end + text[end..].iter().take_while(|&&byte| matches!(byte, b'\n' | b'\r')).count();
             let gap = if next == end { u64::from(end > 0) } else { line_ends(&text[ended..next]) };
-            row.line += gap + if one_line_each { 0 } else { line_ends(&text[start..ended]) };
+            row.line += gap + line_ends(&text[start..ended]);
             row.after_gap = gap > 1;
             visit(&row);
             (start, end) = (next, reader.position().byte() as usize);

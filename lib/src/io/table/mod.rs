@@ -17,7 +17,7 @@ use self::{
     blocks::{Block, Blocks},
     header::{Dialect, Header},
     render::Renderer,
-    typing::Evidence,
+    typing::{Class, Evidence},
 };
 use super::{
     decode,
@@ -28,6 +28,7 @@ use super::{
 use crate::{
     records::{
         chunk::Chunk,
+        literal::{MOST_SPELLINGS, Spellings},
         ordered::{Feed, ordered},
     },
     text::phrase::counted,
@@ -94,18 +95,30 @@ fn read(
 
 /// The first pass.
 fn gather(header: &Header, blocks: Blocks<Text>, threads: usize) -> Result<Vec<Evidence>> {
-    let examine = |block| {
+    // Each thread meets its blocks in order, so the first cell of any spelling is always examined.
+    let start =
+        || -> Vec<Spellings<Class>> { (0..header.width()).map(|_| Spellings::default()).collect() };
+    let room = MOST_SPELLINGS / 2 / header.width();
+    let examine = |known: &mut Vec<Spellings<Class>>, block| {
         let mut evidence = vec![Evidence::default(); header.width()];
-        if let Block::Rows(rows) = block {
-            rows.each(|row| {
-                if header.is_data(row) && header.fits(row) {
-                    evidence
-                        .iter_mut()
-                        .zip(row.cells())
-                        .for_each(|(column, cell)| column.add(cell, row.line));
-                }
-            })?;
-        }
+        let Block::Rows(rows) = block else { return Ok(evidence) };
+        rows.each(|row| {
+            if !header.is_data(row) || !header.fits(row) {
+                return;
+            }
+            for ((column, known), cell) in
+                evidence.iter_mut().zip(known.iter_mut()).zip(row.cells())
+            {
+                let mut examine = || column.examine(cell, row.line);
+                // In a column of ever new values, looking them up would only cost.
+                let class = if known.len() < room {
+                    known.get_or(cell.as_bytes(), examine)
+                } else {
+                    examine()
+                };
+                column.count(class);
+            }
+        })?;
         Ok(evidence)
     };
     let mut all = vec![Evidence::default(); header.width()];
@@ -115,11 +128,11 @@ fn gather(header: &Header, blocks: Blocks<Text>, threads: usize) -> Result<Vec<E
     };
     if header.is_whole_file {
         // Starting threads for each of many small files would take longer than reading them.
-        blocks.into_iter().try_for_each(|block| merge(examine(block?)?))?;
+        blocks.into_iter().try_for_each(|block| merge(examine(&mut start(), block?)?))?;
     } else {
         let produce =
             move |feed: Feed<'_, _>| blocks.into_iter().try_for_each(|block| feed(block?));
-        ordered(threads, produce, || (), |(), block| examine(block), merge)?;
+        ordered(threads, produce, start, examine, merge)?;
     }
     Ok(all)
 }

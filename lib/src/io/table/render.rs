@@ -25,9 +25,10 @@ struct Column {
 }
 
 impl Column {
+    #[inline(always)]
     fn write(&self, row: &Row, out: &mut Vec<u8>) {
         out.extend_from_slice(&self.prefix);
-        self.holds.write(row.cell(self.index), out);
+        self.holds.write(row.cell(self.index), row.is_plain, out);
         out.push(b',');
     }
 }

@@ -36,14 +36,23 @@ impl Look {
 }
 
 pub fn look(cell: &str) -> Look {
-    let mut evidence = Evidence::default();
-    evidence.add(cell, 0);
-    match evidence {
-        Evidence { dates: 1, .. } => Look::Date,
-        Evidence { numbers: 1, .. } | Evidence { codes: 1, .. } => Look::Number,
-        Evidence { texts: 0, booleans: 0, .. } => Look::Missing,
-        _ => Look::Text,
+    match Evidence::default().examine(cell, 0) {
+        Class::Date => Look::Date,
+        Class::Number { .. } | Class::Code => Look::Number,
+        Class::Missing => Look::Missing,
+        Class::Text | Class::Boolean => Look::Text,
     }
+}
+
+/// What a cell counts as.
+#[derive(Clone, Copy)]
+pub enum Class {
+    Missing,
+    Text,
+    Boolean,
+    Code,
+    Date,
+    Number { only_with: Option<DecimalMark> },
 }
 
 /// A cell to show in an error.
@@ -81,31 +90,42 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn add(&mut self, cell: &str, line: u64) {
+    #[inline]
+    pub fn count(&mut self, class: Class) {
+        match class {
+            Class::Missing => {}
+            Class::Text => self.texts += 1,
+            Class::Boolean => self.booleans += 1,
+            Class::Code => self.codes += 1,
+            Class::Date => self.dates += 1,
+            Class::Number { only_with } => {
+                self.numbers += 1;
+                only_with.inspect(|&mark| self.only_with[mark as usize] += 1);
+            }
+        }
+    }
+
+    /// Notes what a cell shows, but for its count. A spelling shows nothing new a second time.
+    pub fn examine(&mut self, cell: &str, line: u64) -> Class {
         if cell.len() > LONGEST_VALUE
             || !cell.bytes().any(|byte| byte.is_ascii_digit() || byte == 0xef)
         {
             // Without a digit, or the first byte of a full-width one, it is no number or date.
-            return self.add_word(cell);
+            return self.examine_word(cell);
         }
         let narrow = narrowed(cell);
         if is_code(&narrow) {
-            self.codes += 1;
+            Class::Code
         } else if let Some(number) = Spelled::parse(&narrow)
             && let fits @ ([true, _] | [_, true]) =
                 [DecimalMark::Point, DecimalMark::Comma].map(|mark| number.fits(mark))
         {
-            self.numbers += 1;
             self.add_currency(number.currency);
-            match (fits, number.mark()) {
-                ([true, true], Some(mark)) => {
-                    remember(&mut self.either_way[mark as usize], cell, line)
-                }
-                ([true, true], None) => {}
-                ([_, comma], _) => self.only_with[usize::from(comma)] += 1,
+            if let ([true, true], Some(mark)) = (fits, number.mark()) {
+                remember(&mut self.either_way[mark as usize], cell, line);
             }
+            Class::Number { only_with: sole_mark(fits.map(u64::from)) }
         } else if let Some(date) = WrittenDate::parse(&narrow) {
-            self.dates += 1;
             let days = DateOrder::ALL.map(|order| date.day(order));
             for order in (0..3).filter(|_| days[0] != days[1] || days[1] != days[2]) {
                 self.spans[order] = spanning(self.spans[order], days[order].map(|day| (day, day)));
@@ -116,17 +136,20 @@ impl Evidence {
                     remember(&mut self.tells_apart[order], cell, line);
                 }
             }
+            Class::Date
         } else {
-            self.add_word(cell);
+            self.examine_word(cell)
         }
     }
 
-    fn add_word(&mut self, cell: &str) {
+    fn examine_word(&mut self, cell: &str) -> Class {
         if boolean(cell).is_some() {
-            self.booleans += 1;
-        } else if !is_missing(cell) {
-            self.texts += 1;
+            Class::Boolean
+        } else if is_missing(cell) {
+            Class::Missing
+        } else {
             self.add_remark(cell);
+            Class::Text
         }
     }
 
@@ -302,8 +325,9 @@ pub enum Type {
 }
 
 impl Type {
-    /// Appends a cell as JSON. One that does not fit stays as typed.
-    pub fn write(self, cell: &str, out: &mut Vec<u8>) {
+    /// Appends a cell as JSON. One that does not fit stays as typed. A plain one needs no escapes.
+    #[inline(always)]
+    pub fn write(self, cell: &str, is_plain: bool, out: &mut Vec<u8>) {
         let start = out.len();
         let written = match self {
             _ if cell.is_empty() => return out.extend_from_slice(b"null"),
@@ -317,6 +341,15 @@ impl Type {
             Self::Number(mark) => {
                 Spelled::parse(&narrowed(cell)).and_then(|number| number.write(mark, out))
             }
+            // A real day that is spelled so is ISO already.
+            Self::Date(_)
+                if matches!(
+                    cell.as_bytes(),
+                    [_, _, _, b'0'..=b'9', b'-', _, _, b'-', _, b'0'..=b'9']
+                ) && cell.is_ascii() =>
+            {
+                None
+            }
             Self::Date(order) => {
                 out.push(b'"');
                 WrittenDate::parse(&narrowed(cell))
@@ -324,9 +357,15 @@ impl Type {
                     .map(|()| out.push(b'"'))
             }
         };
-        if written.is_none() {
-            out.truncate(start);
-            json::write(out, cell);
+        if written.is_some() {
+            return;
         }
+        out.truncate(start);
+        if !is_plain {
+            return json::write(out, cell);
+        }
+        out.push(b'"');
+        out.extend_from_slice(cell.as_bytes());
+        out.push(b'"');
     }
 }

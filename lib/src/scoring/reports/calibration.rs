@@ -2,6 +2,8 @@
 
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, from_value, to_value};
 
 use crate::{
     domain::RowKind,
@@ -12,6 +14,7 @@ use crate::{
         coding::{Declared, Truths},
         events::{Bins, Forecast, Probability},
         measure::{Measure, Place, Tally},
+        partial::IN_A_LINE,
         report::{Report, Spec, Table},
         settings::Settings,
     },
@@ -49,7 +52,40 @@ struct Statements {
     zero: u64,
 }
 
+impl Statements {
+    fn rising(&self) -> Vec<(f64, Proportion)> {
+        let mut values: Vec<_> =
+            self.values.iter().map(|(&bits, &rows)| (f64::from_bits(bits), rows)).collect();
+        values.sort_unstable_by_key(|(p, _)| p.to_bits());
+        values
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Piece {
+    Unusable { invalid: u64, zero: u64 },
+    Stated(Vec<(f64, Proportion)>),
+}
+
 impl Tally for Statements {
+    fn pack(&self) -> Result<Vec<Value>> {
+        let (unusable, values) =
+            (Piece::Unusable { invalid: self.invalid, zero: self.zero }, self.rising());
+        let stated = values.chunks(IN_A_LINE).map(|values| Piece::Stated(values.into()));
+        stated.chain([unusable]).map(|piece| Ok(to_value(piece)?)).collect()
+    }
+
+    fn unpack(piece: Value) -> Result<Self> {
+        Ok(match from_value(piece)? {
+            Piece::Unusable { invalid, zero } => Self { invalid, zero, ..Self::default() },
+            Piece::Stated(values) => Self {
+                values: values.into_iter().map(|(p, rows)| (p.to_bits(), rows)).collect(),
+                ..Self::default()
+            },
+        })
+    }
+
     fn merge(&mut self, other: &Self) {
         for (&bits, &rows) in &other.values {
             *self.values.entry(bits).or_default() += rows;
@@ -103,9 +139,7 @@ impl Measure for Calibration {
     }
 
     fn write(&self, stated: &Statements, _: Place<'_>, table: &mut Table<'_>) -> Result<()> {
-        let mut values: Vec<_> =
-            stated.values.iter().map(|(&bits, &rows)| (f64::from_bits(bits), rows)).collect();
-        values.sort_unstable_by_key(|(p, _)| p.to_bits());
+        let values = stated.rising();
         let all = Forecasts(&values);
         let (names, bins): (Vec<_>, Vec<_>) = self.bins.split(&values).into_iter().unzip();
         let usual = all.outcomes().rate();

@@ -1,20 +1,20 @@
 //! The `compare` report: each arm of an experiment against the control, on the items both answered.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::{
-    domain::{Day, Label, RowKind},
-    figures::{Conclusion, Figure, Ledger, Unit},
+    domain::{BUY_LABELS, HOLD_LABELS, Label, RowKind},
+    figures::{Conclusion, FEWEST_ROWS, Figure, Unit},
     records::batch::{CodeColumn, Codebook},
     scoring::{
         census::Rows,
         coding::{Declared, Truths},
         groups::natural,
-        keys::{Keys, Series, unplaced},
+        keys::{Item, Keys, unplaced},
         ledger::{Earnings, LedgerColumns, SlottedValues, Sums},
         measure::{Measure, Place, Tally},
         report::{Report, Spec, Table},
@@ -113,21 +113,28 @@ struct Compare {
     control: String,
     ledger: LedgerColumns,
     min_n: u64,
-    /// After the survey: the name of each arm's code, and the day of each date's.
+    /// After the survey, the name of each arm's code.
     names: Vec<Option<String>>,
-    days: Vec<Option<Day>>,
 }
 
 #[derive(Clone)]
 struct Answer {
     arm: u32,
-    item: (Series, u32),
+    item: Item,
     place: u64,
     slot: u32,
     verdict: u32,
     /// `None` while it is pending.
     hit: Option<bool>,
     earnings: Earnings,
+}
+
+impl Answer {
+    /// Of repeated rows the last counts, so it comes first.
+    #[inline]
+    fn order(&self) -> (u128, Reverse<u64>) {
+        (self.item.rank() << 32 | u128::from(self.arm), Reverse(self.place))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -140,6 +147,10 @@ impl Tally for Answers {
     fn merge(&mut self, other: &Self) {
         self.answers.extend_from_slice(&other.answers);
         self.unplaced += other.unplaced;
+    }
+
+    fn settle(&mut self) {
+        self.answers.sort_unstable_by_key(Answer::order);
     }
 }
 
@@ -159,15 +170,24 @@ fn start(settings: &Settings, declared: &mut Declared) -> Result<Box<dyn Report>
         arms: Arc::new(arms),
         control,
         ledger: LedgerColumns::new(settings, declared),
-        min_n: settings.min_n,
+        min_n: settings.min_n.unwrap_or(FEWEST_ROWS),
         names: Vec::new(),
-        days: Vec::new(),
     }
     .boxed()
 }
 
-/// A pair's slot, and whether the arm and the control have what is counted.
-type Mark = (u32, [bool; 2]);
+/// Pairs by who has what is counted: neither, the control alone, the arm alone, both.
+type Sides = [u64; 4];
+
+/// What one arm's pairs show.
+#[derive(Default)]
+struct Pairs<'a> {
+    /// By slot, for `hit`, `hold` and `flip`.
+    slots: HashMap<u32, [Sides; 3]>,
+    previous: Option<[&'a Answer; 2]>,
+    /// The scored rows where the arm buys and the control does not, and what they earned.
+    unlocked: (u64, Sums),
+}
 
 impl Measure for Compare {
     type Tally = Answers;
@@ -201,20 +221,16 @@ impl Measure for Compare {
                 listed(names, 12)
             );
         }
-        self.days = self.keys.dates.as_ref().map_or(Ok(Vec::new()), |dates| dates.days())?;
         ensure!(
-            self.days.iter().skip(1).all(Option::is_some),
+            self.keys.dates.as_ref().map_or(Ok(true), |dates| dates.check())?,
             "a date in --key cannot be read, so the pairs cannot be put in order; write dates as 2024-01-31"
         );
         let mut repeats = 0;
         for Answers { answers, .. } in groups.iter_mut() {
             let rows = answers.len();
-            // Of repeated rows the last counts, so it is put first.
-            let day = |answer: &Answer| self.days.get(answer.item.1 as usize).copied();
-            answers.sort_unstable_by(|a, b| {
-                (a.arm, &a.item.0, day(a), b.place).cmp(&(b.arm, &b.item.0, day(b), a.place))
-            });
-            answers.dedup_by(|a, b| (a.arm, &a.item) == (b.arm, &b.item));
+            // This sort only merges the threads' sorted parts.
+            answers.sort_by_key(Answer::order);
+            answers.dedup_by_key(|answer| (answer.item, answer.arm));
             repeats += (rows - answers.len()) as u64;
         }
         let mut warnings =
@@ -224,28 +240,21 @@ impl Measure for Compare {
     }
 
     fn write(&self, tally: &Answers, place: Place<'_>, table: &mut Table<'_>) -> Result<()> {
-        let name =
-            |answers: &[Answer]| self.names[answers[0].arm as usize].as_deref().unwrap_or_default();
-        let (control, mut arms): (Vec<_>, Vec<_>) = tally
-            .answers
-            .chunk_by(|a, b| a.arm == b.arm)
-            .partition(|answers| name(answers) == self.control);
-        arms.sort_unstable_by(|a, b| natural(name(a), name(b)));
-        let control: HashMap<_, _> =
-            control.into_iter().flatten().map(|answer| (&answer.item, answer)).collect();
-
-        let (mut differences, mut ledgers) = ([const { Vec::new() }; 3], Vec::new());
-        for answers in &arms {
-            let pairs: Vec<_> =
-                answers.iter().filter_map(|own| Some([own, *control.get(&own.item)?])).collect();
-            for (family, marks) in differences.iter_mut().zip(marks(&pairs, place.scores)) {
-                family.push(difference(&marks, place)?);
-            }
-            ledgers.push(unlocked(&pairs, place)?);
+        let name = |arm: u32| self.names[arm as usize].as_deref().unwrap_or_default();
+        let control = (1..self.names.len() as u32).find(|&arm| name(arm) == self.control);
+        let mut arms = Vec::from_iter(pair(&tally.answers, control, place.scores));
+        arms.sort_unstable_by(|(a, _), (b, _)| natural(name(*a), name(*b)));
+        let mut differences = [const { Vec::new() }; 3];
+        for (metric, family) in differences.iter_mut().enumerate() {
+            *family = arms
+                .iter()
+                .map(|(_, pairs)| difference(pairs, metric, place))
+                .collect::<Result<_>>()?;
+            self.conclude(family);
         }
-        differences.iter_mut().for_each(|family| self.conclude(family));
-        for (index, (answers, (n, figures))) in arms.iter().zip(ledgers).enumerate() {
-            let arm = name(answers);
+        for (index, (arm, Pairs { unlocked: (n, sums), .. })) in arms.iter().enumerate() {
+            let (arm, n, Place { scores, margin }) = (name(*arm), *n, place);
+            let figures = sums.ledger(scores, scores.spread(margin, sums.excess.slots(scores))?);
             for (metric, family) in
                 [Metric::Hit, Metric::Hold, Metric::Flip].into_iter().zip(&differences)
             {
@@ -286,37 +295,59 @@ fn says<'a>(scores: &'a Scores, wanted: &[&str]) -> impl Fn(&Answer) -> bool + u
     }
 }
 
-/// The marks of `hit`, `hold` and `flip`. The pairs are in order of series and day.
-fn marks(pairs: &[[&Answer; 2]], scores: &Scores) -> [Vec<Mark>; 3] {
-    let (holds, label) = (says(scores, &["HOLD"]), |answer: &Answer| {
-        scores.label_of_verdict[answer.verdict as usize]
-    });
-    let hit = |[own, control]: &[&Answer; 2]| Some((own.slot, [own.hit?, control.hit?]));
-    let flip = |step: &[[&Answer; 2]]| {
-        let changed = [0, 1].map(|side| label(step[0][side]) != label(step[1][side]));
-        (step[0][0].item.0 == step[1][0].item.0).then_some((step[1][0].slot, changed))
-    };
-    [
-        pairs.iter().filter_map(hit).collect(),
-        pairs.iter().map(|pair| (pair[0].slot, pair.map(&holds))).collect(),
-        pairs.windows(2).filter_map(flip).collect(),
-    ]
+/// Pairs each other arm's answers with the control's. The answers are in order of item.
+fn pair<'a>(
+    answers: &'a [Answer],
+    control: Option<u32>,
+    scores: &Scores,
+) -> HashMap<u32, Pairs<'a>> {
+    let (holds, buys) = (says(scores, &HOLD_LABELS), says(scores, &BUY_LABELS));
+    let label = |answer: &Answer| scores.label_of_verdict[answer.verdict as usize];
+    let mut arms: HashMap<u32, Pairs<'a>> = HashMap::default();
+    for item in answers.chunk_by(|a, b| a.item == b.item) {
+        let other = item.iter().find(|answer| Some(answer.arm) == control);
+        for own in item.iter().filter(|answer| Some(answer.arm) != control) {
+            let pairs = arms.entry(own.arm).or_default();
+            let Some(other) = other else { continue };
+            let before = pairs
+                .previous
+                .replace([own, other])
+                .filter(|[before, _]| before.item.series == own.item.series);
+            let marks = [
+                own.hit.zip(other.hit),
+                Some((holds(own), holds(other))),
+                before.map(|[a, b]| (label(a) != label(own), label(b) != label(other))),
+            ];
+            for (sides, mark) in pairs.slots.entry(own.slot).or_default().iter_mut().zip(marks) {
+                mark.inspect(|&(own, other)| sides[2 * usize::from(own) + usize::from(other)] += 1);
+            }
+            if own.hit.is_some() && buys(own) && !buys(other) {
+                pairs.unlocked.0 += 1;
+                pairs.unlocked.1.add(own.slot, own.earnings);
+            }
+        }
+    }
+    arms
 }
 
-fn difference(marks: &[Mark], Place { scores, margin }: Place<'_>) -> Result<Difference> {
-    let mut values = SlottedValues::default();
-    for &(slot, [own, control]) in marks {
-        values.add(slot, f64::from(u8::from(own)) - f64::from(u8::from(control)));
+fn difference(
+    pairs: &Pairs<'_>,
+    metric: usize,
+    Place { scores, margin }: Place<'_>,
+) -> Result<Difference> {
+    let (mut values, mut all) = (SlottedValues::default(), Sides::default());
+    for (&slot, metrics) in &pairs.slots {
+        for ((all, count), value) in all.iter_mut().zip(metrics[metric]).zip([0, -1, 1, 0]) {
+            *all += count;
+            values.add_many(slot, value, count);
+        }
     }
     let (interval, windows) = values.interval(scores, scores.spread(margin, values.slots(scores))?);
-    let count = |holds: fn([bool; 2]) -> bool| {
-        marks.iter().filter(|(_, sides)| holds(*sides)).count() as u64
-    };
-    let (n, more, fewer) = (marks.len() as u64, count(|[a, b]| a && !b), count(|[a, b]| !a && b));
+    let (n, [_, fewer, more, both]) = (all.iter().sum(), all);
     Ok(Difference {
         n,
-        rate: Proportion { hits: count(|[own, _]| own), n }.rate(),
-        control_rate: Proportion { hits: count(|[_, control]| control), n }.rate(),
+        rate: Proportion { hits: more + both, n }.rate(),
+        control_rate: Proportion { hits: fewer + both, n }.rate(),
         diff: values.moments.mean(),
         diff_lo: interval.map(|interval| interval.lo),
         diff_hi: interval.map(|interval| interval.hi),
@@ -327,16 +358,4 @@ fn difference(marks: &[Mark], Place { scores, margin }: Place<'_>) -> Result<Dif
         p_holm: 1.0,
         conclusion: Conclusion::TooFew,
     })
-}
-
-/// The scored rows where the arm buys and the control does not, and what they earned.
-fn unlocked(pairs: &[[&Answer; 2]], Place { scores, margin }: Place<'_>) -> Result<(u64, Ledger)> {
-    let (buys, mut sums, mut n) = (says(scores, &["BUY", "ACCUMULATE"]), Sums::default(), 0);
-    for [own, _] in
-        pairs.iter().filter(|[own, control]| own.hit.is_some() && buys(own) && !buys(control))
-    {
-        sums.add(own.slot, own.earnings);
-        n += 1;
-    }
-    Ok((n, sums.ledger(scores, scores.spread(margin, sums.excess.slots(scores))?)))
 }

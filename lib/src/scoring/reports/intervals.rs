@@ -1,7 +1,8 @@
 //! The `intervals` report: whether stated ranges held the outcome, and how tight they were.
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, from_value, to_value};
 
 use crate::{
     domain::FieldPath,
@@ -60,7 +61,7 @@ struct Intervals {
     level: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Ranges {
     held: Proportion,
     width: ExactSum,
@@ -74,6 +75,14 @@ impl Tally for Ranges {
         self.width.merge(&other.width);
         self.winkler.merge(&other.winkler);
         self.invalid += other.invalid;
+    }
+
+    fn pack(&self) -> Result<Vec<Value>> {
+        Ok(vec![to_value(self)?])
+    }
+
+    fn unpack(piece: Value) -> Result<Self> {
+        Ok(from_value(piece)?)
     }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, from_value, to_value};
 use smallvec::SmallVec;
 
 use crate::{
@@ -60,7 +61,7 @@ struct Ranked {
     truth: CodeColumn,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Scored {
     sum: ExactSum,
     /// The rows of each class.
@@ -74,6 +75,14 @@ impl Tally for Scored {
         self.outcomes.resize(self.outcomes.len().max(other.outcomes.len()), 0);
         self.outcomes.iter_mut().zip(&other.outcomes).for_each(|(own, other)| *own += other);
         self.invalid += other.invalid;
+    }
+
+    fn pack(&self) -> Result<Vec<Value>> {
+        Ok(vec![to_value(self)?])
+    }
+
+    fn unpack(piece: Value) -> Result<Self> {
+        Ok(from_value(piece)?)
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use crate::{
-    domain::{Day, FieldPath},
+    domain::Day,
     figures::{Figure, Unit},
     records::batch::NumberColumn,
     scoring::{
@@ -85,8 +85,6 @@ struct Returns {
 
 #[derive(Clone, Copy)]
 struct Point {
-    date_code: u32,
-    /// Known after the survey.
     day: Day,
     value: f64,
     benchmark: f64,
@@ -96,6 +94,8 @@ struct Point {
 struct Curve {
     points: Vec<Point>,
     invalid: u64,
+    /// Those of the invalid values that are 0 or less.
+    ruined: u64,
     sharpe: Option<Sharpe>,
 }
 
@@ -103,6 +103,11 @@ impl Tally for Curve {
     fn merge(&mut self, other: &Self) {
         self.points.extend(&other.points);
         self.invalid += other.invalid;
+        self.ruined += other.ruined;
+    }
+
+    fn settle(&mut self) {
+        self.points.sort_unstable_by_key(|point| point.day);
     }
 }
 
@@ -121,9 +126,9 @@ fn is_level(value: f64) -> bool {
 fn start(settings: &Settings, declared: &mut Declared) -> Result<Box<dyn Report>> {
     let risk_free = settings.risk_free.unwrap_or(0.0);
     ensure!(risk_free.abs() < 1.0, "--risk-free is a fraction: write 4% as 0.04");
-    let date = settings.date.clone().unwrap_or_else(|| FieldPath::dotted("date"));
+
     Returns {
-        dates: Dates::new(settings, declared, &date, "name another with --date"),
+        dates: Dates::new(settings, declared, "name another with --date"),
         value: declared.number("value", settings.value.as_ref()),
         benchmark: declared.optional_number("benchmark", settings.benchmark.as_ref()),
         risk_free,
@@ -139,31 +144,21 @@ impl Measure for Returns {
     fn add(&self, rows: &Rows<'_>, row: usize, curve: &mut Curve) {
         let [value, benchmark] =
             [self.value, self.benchmark].map(|column| rows.number(column, row));
-        if !rows.is_excluded(row) {
-            curve.points.push(Point {
-                date_code: self.dates.code(rows, row),
-                day: Day(0),
-                value,
-                benchmark,
-            });
+        match Dates::day(self.dates.code(rows, row)).filter(|_| is_level(value)) {
+            _ if rows.is_excluded(row) => {}
+            Some(day) => curve.points.push(Point { day, value, benchmark }),
+            None => {
+                curve.invalid += 1;
+                curve.ruined += u64::from(value <= 0.0);
+            }
         }
     }
 
     fn survey(&mut self, _: &Scores, curves: &mut [Curve]) -> Result<Vec<String>> {
-        let days = self.dates.days()?;
-        let ruined = curves
-            .iter()
-            .flat_map(|curve| &curve.points)
-            .filter(|point| point.value <= 0.0)
-            .count();
+        self.dates.check()?;
+        let ruined = curves.iter().map(|curve| curve.ruined).sum();
         for curve in curves.iter_mut() {
-            let rows = curve.points.len();
-            curve.points.retain_mut(|point| {
-                let day = days[point.date_code as usize].inspect(|&day| point.day = day);
-                day.is_some() && is_level(point.value)
-            });
-            curve.points.sort_unstable_by_key(|point| point.day);
-            curve.invalid = (rows - curve.points.len()) as u64;
+            curve.points.sort_by_key(|point| point.day);
             curve.sharpe = curve.span().and_then(|(.., years)| {
                 let free = self.risk_free * years / (curve.points.len() - 1) as f64;
                 let gain = |pair: &[Point]| pair[1].value / pair[0].value - 1.0 - free;
@@ -184,7 +179,7 @@ impl Measure for Returns {
         let warning = || {
             format!(
                 "returns leaves out {} of 0 or less; if the money was lost, its figures are far too good",
-                counted(ruined as u64, "value")
+                counted(ruined, "value")
             )
         };
         Ok(Vec::from_iter((ruined > 0).then(warning)))

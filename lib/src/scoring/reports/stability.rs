@@ -10,13 +10,13 @@ use crate::{
     scoring::{
         census::Rows,
         coding::Declared,
-        keys::{Keys, Series, unplaced},
+        keys::{Item, Keys, unplaced},
         measure::{Measure, Place, Tally},
         report::{Report, Spec, Table},
         scores::Scores,
         settings::Settings,
     },
-    stats::{Moments, Proportion, is_summable, ratio, wilson},
+    stats::{ExactSum, Proportion, is_summable, mean_and_deviation, ratio, wilson},
 };
 
 pub const SPEC: Spec = Spec {
@@ -74,7 +74,7 @@ struct Stability {
 
 #[derive(Clone)]
 struct Run {
-    item: (Series, u32),
+    item: Item,
     verdict: u32,
     confidence: f64,
     amount: f64,
@@ -91,6 +91,35 @@ impl Tally for Runs {
         self.runs.extend_from_slice(&other.runs);
         self.keyless += other.keyless;
     }
+
+    fn settle(&mut self) {
+        self.runs.sort_unstable_by_key(|run| run.item.rank());
+    }
+}
+
+#[derive(Default)]
+struct Mean {
+    n: u64,
+    sum: ExactSum,
+}
+
+impl Mean {
+    fn add(&mut self, value: Option<f64>) {
+        if let Some(value) = value.filter(|&value| is_summable(value)) {
+            self.n += 1;
+            self.sum.add(value);
+        }
+    }
+
+    fn value(&self) -> Option<f64> {
+        ratio(self.sum.value(), self.n as f64)
+    }
+}
+
+/// Replaces `values` with the usable ones of these.
+fn gather(values: &mut Vec<f64>, stated: impl Iterator<Item = f64>) {
+    values.clear();
+    values.extend(stated.filter(|&value| is_summable(value)));
 }
 
 fn start(settings: &Settings, declared: &mut Declared) -> Result<Box<dyn Report>> {
@@ -117,7 +146,8 @@ impl Measure for Stability {
     }
 
     fn survey(&mut self, _: &Scores, groups: &mut [Runs]) -> Result<Vec<String>> {
-        groups.iter_mut().for_each(|group| group.runs.sort_unstable_by(|a, b| a.item.cmp(&b.item)));
+        // This sort only merges the threads' sorted parts.
+        groups.iter_mut().for_each(|group| group.runs.sort_by_key(|run| run.item.rank()));
         Ok(unplaced(groups.iter().map(|group| group.keyless).sum(), "--key"))
     }
 
@@ -128,24 +158,21 @@ impl Measure for Stability {
         table: &mut Table<'_>,
     ) -> Result<()> {
         let (mut flips, mut runs) = (Proportion::default(), 0);
-        let (mut deviations, mut variations) = (Moments::default(), Moments::default());
+        let (mut deviations, mut variations) = (Mean::default(), Mean::default());
+        let mut values = Vec::new();
         let mut confidences: HashMap<u64, u64> = HashMap::default();
         for item in tally.runs.chunk_by(|a, b| a.item == b.item).filter(|item| item.len() > 1) {
             let label = |run: &Run| scores.label_of_verdict[run.verdict as usize];
             flips += Proportion::of(item.iter().any(|run| label(run) != label(&item[0])), 1);
             runs += item.len();
-            let stated =
-                || item.iter().map(|run| run.confidence).filter(|&value| is_summable(value));
-            stated()
+            gather(&mut values, item.iter().map(|run| run.confidence));
+            values
+                .iter()
                 .for_each(|value| *confidences.entry((value + 0.0).to_bits()).or_default() += 1);
-            deviations.extend(Moments::from_iter(stated()).deviation());
-            let amounts: Moments =
-                item.iter().map(|run| run.amount).filter(|&value| is_summable(value)).collect();
-            let variation = amounts
-                .deviation()
-                .zip(amounts.mean())
-                .and_then(|(sd, mean)| ratio(sd, mean.abs()));
-            variations.extend(variation.filter(|&value| is_summable(value)));
+            deviations.add(mean_and_deviation(&mut values).map(|(_, sd)| sd));
+            gather(&mut values, item.iter().map(|run| run.amount));
+            variations
+                .add(mean_and_deviation(&mut values).and_then(|(mean, sd)| ratio(sd, mean.abs())));
         }
         let (interval, commonest) =
             (wilson(flips), confidences.values().max().copied().unwrap_or(0));
@@ -157,8 +184,8 @@ impl Measure for Stability {
             flip_lo: interval.map(|interval| interval.lo),
             flip_hi: interval.map(|interval| interval.hi),
             top_share: Proportion { hits: commonest, n: confidences.values().sum() }.rate(),
-            confidence_sd: deviations.mean(),
-            amount_cv: variations.mean(),
+            confidence_sd: deviations.value(),
+            amount_cv: variations.value(),
         });
         Ok(())
     }

@@ -1,16 +1,17 @@
 //! The `verdicts` report: each label's hit rate against its base rate.
 
-use std::any::Any;
+use std::{any::Any, collections::BTreeMap};
 
 use anyhow::Result;
 use foldhash::HashMap;
+use serde_json::{Value, from_value, to_value};
 
 use crate::{
     domain::{Direction, Label, RowKind, UNCLEAR},
-    figures::{ALL, Conclusion, VERDICTS, VerdictsRow},
+    figures::{ALL, Conclusion, FEWEST_ROWS, VERDICTS, VerdictsRow},
     scoring::{
         census::Rows,
-        coding::Truths,
+        coding::{Coding, Truths},
         groups::Margin,
         ledger::{LedgerColumns, Sums},
         report::{Report, Spec, Table},
@@ -29,7 +30,11 @@ pub const SPEC: Spec = Spec {
         (declared.reads_verdicts, declared.reads_slots, declared.truths) =
             (true, true, Truths::Needed);
         let columns = LedgerColumns::new(settings, declared);
-        Ok(Box::new(Verdicts { min_n: settings.min_n, columns, earnings: HashMap::default() }))
+        Ok(Box::new(Verdicts {
+            min_n: settings.min_n.unwrap_or(FEWEST_ROWS),
+            columns,
+            earnings: HashMap::default(),
+        }))
     },
     ..Spec::WITH_MARGINS
 };
@@ -53,11 +58,10 @@ impl Verdicts {
         }
     }
 
-    /// A margin's earnings by label, and under `None` those of all.
-    fn earnings(&self, scores: &Scores, margin: &Margin) -> HashMap<Option<u32>, Sums> {
-        let mut labels: HashMap<Option<u32>, Sums> = HashMap::default();
-        for (&verdict, sums) in
-            margin.groups.iter().filter_map(|group| self.earnings.get(group)).flatten()
+    /// Some groups' earnings by label, and under `None` those of all.
+    fn earnings(&self, scores: &Scores, groups: &[u32]) -> BTreeMap<Option<u32>, Sums> {
+        let mut labels: BTreeMap<Option<u32>, Sums> = BTreeMap::new();
+        for (&verdict, sums) in groups.iter().filter_map(|group| self.earnings.get(group)).flatten()
         {
             labels.entry(scores.label_of_verdict[verdict as usize]).or_default().merge(sums);
             labels.entry(None).or_default().merge(sums);
@@ -85,6 +89,24 @@ impl Report for Verdicts {
         }
     }
 
+    fn pack(&self, scores: &Scores, group: u32) -> Result<Vec<Value>> {
+        let mut pieces = Vec::new();
+        for (label, sums) in self.earnings(scores, &[group]) {
+            let Some(label) = label else { continue };
+            for piece in sums.pack(scores) {
+                pieces.push(to_value((&scores.labels[label as usize], piece))?);
+            }
+        }
+        Ok(pieces)
+    }
+
+    fn unpack(&mut self, piece: Value, group: u32, coding: &Coding) -> Result<()> {
+        let (verdict, piece) = from_value(piece)?;
+        let sums = self.earnings.entry(group).or_default().entry(coding.verdicts.code(verdict));
+        sums.or_default().merge(&Sums::unpack(piece, coding));
+        Ok(())
+    }
+
     fn merge(&mut self, other: Box<dyn Any>) {
         for (group, verdicts) in
             other.downcast::<Self>().expect("reports merge with their own kind").earnings
@@ -99,7 +121,7 @@ impl Report for Verdicts {
     fn write(&self, scores: &Scores, margin: &Margin, table: &mut Table<'_>) -> Result<()> {
         let group = Group::new(scores, margin)?;
         let lifts = lifts(&group.calls(), group.labels.len(), group.spread.dependence);
-        let earnings = self.earnings(scores, margin);
+        let earnings = self.earnings(scores, &margin.groups);
         let ledger = |label| {
             earnings.get(&label).map(|sums| sums.ledger(scores, group.spread)).unwrap_or_default()
         };
@@ -123,7 +145,7 @@ impl Report for Verdicts {
         for ((&label, counts), lift) in group.labels.iter().zip(&group.counts).zip(&lifts.labels) {
             let name = &scores.labels[label as usize];
             // Only a truth can hold this label, and no verdict is ever scored as it.
-            if Label::new(name) == Label::new(UNCLEAR) {
+            if Label::new(name).is_unclear() {
                 unclear = true;
                 continue;
             }
@@ -231,9 +253,14 @@ struct Group {
 
 impl Group {
     fn new(scores: &Scores, margin: &Margin) -> Result<Self> {
-        let mut cells: Vec<Cell> = scores.cells(margin).flatten().copied().collect();
+        let mut cells = scores.cells(margin).collect::<Vec<_>>().concat();
         let mut rows_of_case: HashMap<u32, u64> = HashMap::default();
-        cells.iter().for_each(|cell| *rows_of_case.entry(cell.case).or_default() += cell.count);
+        for cell in &cells {
+            match rows_of_case.get_mut(&cell.case) {
+                Some(rows) => *rows += cell.count,
+                None => _ = rows_of_case.insert(cell.case, cell.count),
+            }
+        }
         let cases =
             || rows_of_case.iter().map(|(&case, &rows)| (case, &scores.cases[case as usize], rows));
         let is_scored = |case: &Case| case.outcome.kind == RowKind::Scored;

@@ -1,0 +1,55 @@
+//! `--merge`: reading the tallies that `--partial` wrote.
+
+use anyhow::{Context, Result};
+
+use crate::{
+    cli::{Account, Input, Run},
+    io::spool::{Spool, Spooled},
+    records::{fields::Fields, scan::Record},
+    scoring::{
+        census::Tallied,
+        coding::Coding,
+        partial::{self, Shard},
+        report::Spec,
+    },
+};
+
+/// The lines of some shards. Their flags say how to read them, and may come last.
+pub struct Shards {
+    /// `None` for no input.
+    pub joined: Option<Shard>,
+    pub count: u64,
+    lines: Spooled,
+}
+
+impl Shards {
+    pub fn read(run: &mut Run, input: Input) -> Result<(Self, Account)> {
+        let mut fields = Fields::default();
+        let [partial, group] = ["partial", "group"].map(|name| fields.named(name));
+        fields.need(&[partial, group], "--merge reads what `probity score --partial` wrote");
+        let each = |shards: &mut Vec<_>, _, record: &Record<'_>, out: &mut Vec<u8>| {
+            match record.get(partial) {
+                Some(_) => shards.push(Shard::read(record.line)),
+                None => record.copy_to(out),
+            }
+            Ok(())
+        };
+        let mut spool = Spool::new()?;
+        let (shards, account) =
+            run.each_record(input, fields, Vec::new, each, |lines| spool.push(lines))?;
+        run.ensure_all_was_read()?;
+        let count = shards.iter().map(Vec::len).sum::<usize>() as u64;
+        let joined =
+            shards.into_iter().flatten().reduce(|all, shard| all?.join(shard?)).transpose()?;
+        Shard::check_whole(joined.as_ref(), account.read - count)?;
+        Ok((Self { joined, count, lines: spool.finish()? }, account))
+    }
+
+    pub fn add_to(&self, tallied: &mut Tallied, coding: &Coding, specs: &[&Spec]) -> Result<()> {
+        self.lines
+            .each(|lines| {
+                lines.iter().try_for_each(|line| partial::add(line, coding, specs, tallied))
+            })
+            .context("a line is no tally of `probity score --partial`")
+    }
+}
