@@ -26,9 +26,17 @@ lint:
 update-examples:
     UPDATE=1 cargo test --locked --test cli examples
 
-# Time the filters beside their peers; needs bench/requirements.txt
+# Time the filters beside their peers; needs bench/requirements.txt and Miller
 bench *jobs: build
     python3 bench/run.py "$@"
+
+# Pack the executables, completions, man pages and recipes into target/dist
+dist: build
+    scripts/dist.sh target/release target/dist
+
+# Resolve and score calls on Spark; needs pyspark
+spark *arguments: build
+    spark-submit pipelines/spark.py "$@"
 
 # Score a folder of MODEL/DATE/ASSET.md reports against a file of prices
 scoreboard *arguments: build

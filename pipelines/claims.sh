@@ -2,6 +2,8 @@
 # Who claimed what? Writes one record for each claim in some documents, with its quote checked.
 #
 # usage: claims.sh DOCUMENTS --model NAME [FLAGS FOR ASK]
+#
+# ask runs three times, and --max-calls holds for each.
 set -euo pipefail
 here=$(dirname "$0")
 

@@ -4,7 +4,8 @@
 # usage: committee.sh CLAIMS ASSET SNAPSHOTS --model NAME [FLAGS FOR ASK]
 #
 # CLAIMS is the output of claims.sh. The ballots and the verdict are added to SNAPSHOTS, for
-# replay.sh. EXTRA_SEATS=yes seats the source audit and the execution cost too.
+# replay.sh. EXTRA_SEATS=yes seats the source audit and the execution cost too. ask runs twice,
+# and --max-calls holds for each.
 set -euo pipefail
 
 claims=${1:?name the table of claims}

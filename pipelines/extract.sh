@@ -5,7 +5,8 @@
 # usage: extract.sh LIST FOLDER DOCUMENTS --model NAME [FLAGS FOR ASK]
 #
 # FOLDER holds prompt.md, and schema.json with the list LIST, whose items have claim and quote.
-# Every item is written, so keep those whose ground.grounded is true.
+# ask runs three times, and --max-calls holds for each. Every item is written, so keep those whose
+# ground.grounded is true.
 set -euo pipefail
 
 list=${1:?name the list in the schema}

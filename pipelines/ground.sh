@@ -10,9 +10,13 @@ set -euo pipefail
 documents=${1:?name the folder of documents}
 claims=${2:?name the table of quotes}
 
-corpus=$(mktemp)
-trap 'rm -f "$corpus"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
-probity ingest "$documents" > "$corpus"
-probity ground --docs "$corpus" ${FAIL_UNDER:+--fail-under "$FAIL_UNDER"} "$claims" |
-  probity export "${@:3}"
+probity ingest "$documents" > "$work/corpus"
+status=0
+probity ground --docs "$work/corpus" ${FAIL_UNDER:+--fail-under "$FAIL_UNDER"} "$claims" > "$work/quotes" || status=$?
+[[ $status -le 1 ]] || exit $status
+
+probity export "${@:3}" "$work/quotes"
+exit $status

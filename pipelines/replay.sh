@@ -9,8 +9,11 @@ set -euo pipefail
 snapshots=${1:?name the file of snapshots}
 prices=${2:?name the file of prices}
 
+scores=$(mktemp)
+trap 'rm -f "$scores"' EXIT
+
 # The committee's rows repeat its seats' question, so a pooled row would count each twice.
 probity resolve --prices "$prices" --horizon 30d "$snapshots" |
   probity score --by seat |
-  grep -v '"seat":"\*"' |
-  probity export "${@:3}"
+  grep -v '"seat":"\*"' > "$scores"
+probity export "${@:3}" "$scores"

@@ -10,8 +10,12 @@ set -euo pipefail
 runs=${1:?name the folder of reports}
 prices=${2:?name the file of prices}
 
+# A step that fails must not replace an earlier report with an empty one.
+scores=$(mktemp)
+trap 'rm -f "$scores"' EXIT
+
 probity ingest "$runs" --path '{model}/{date}/{asset}.md' |
   probity parse-verdict |
   probity resolve --prices "$prices" --horizon 7d,30d |
-  probity score verdicts,calibration --by model |
-  probity export "${@:3}"
+  probity score verdicts,calibration --by model > "$scores"
+probity export "${@:3}" "$scores"

@@ -1,4 +1,4 @@
-"""Writes a synthetic PDF, screenshot and Word file for the tests of `ingest`.
+"""Writes a synthetic PDF, screenshot and Word files for the tests of `ingest`.
 
 usage: make_documents.py FOLDER FONT
 
@@ -51,6 +51,12 @@ def main(folder: Path, font: str) -> None:
     paragraph.add_run(" unseen").font.hidden = True
     note.add_paragraph("营收\t增长")
     note.save(folder / "note.docx")
+
+    struck = docx.Document()
+    paragraph = struck.add_paragraph("Rating: ")
+    paragraph.add_run("BUY").font.strike = True
+    paragraph.add_run("SELL").font.strike = False
+    struck.save(folder / "struck.docx")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,15 @@ def workbook(path: Path) -> None:
     book.save(path)
 
 
+def merged(path: Path) -> None:
+    """As pandas saves the outer level of an index."""
+    book = openpyxl.Workbook()
+    for row in (["model", "run"], ["a", 1], [None, 2], ["b", 1]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(path)
+
+
 def parquet(path: Path) -> None:
     midnight = datetime(2024, 1, 2, tzinfo=ZoneInfo("Asia/Shanghai"))
     table = pa.table({
@@ -47,4 +56,5 @@ def parquet(path: Path) -> None:
 
 if __name__ == "__main__":
     workbook(Path(sys.argv[1], "calls.xlsx"))
+    merged(Path(sys.argv[1], "merged.xlsx"))
     parquet(Path(sys.argv[1], "pyarrow.parquet"))

@@ -3,6 +3,8 @@
 use std::{
     env,
     ffi::OsString,
+    fs,
+    path::Path,
     process::{Command, ExitCode},
 };
 
@@ -34,9 +36,8 @@ const FILTERS: &[fn() -> clap::Command] = &[
 const EXAMPLE: &str = "\
 Example: probity ingest runs/ --path '{date}/{asset}.md' | probity parse-verdict \\
            | probity resolve --prices prices.csv --horizon 7d,30d \\
-           | probity score verdicts,calibration | probity export
-
-Audits what language models say, with small filters that chain in a pipeline.";
+           | probity score verdicts,calibration | probity export";
+const ABOUT: &str = "Audit what language models say, with small filters that chain in a pipeline";
 
 /// Everything after the filter's name is the filter's business.
 #[derive(Parser)]
@@ -50,17 +51,22 @@ fn main() -> ExitCode {
     cli::main(dispatch)
 }
 
-/// The whole suite as one command, for its help and its completions.
+/// The whole suite as one command, for its help, completions and man page.
 fn suite() -> clap::Command {
     let shell = clap::Arg::new("SHELL").required(true).value_parser(clap::value_parser!(Shell));
+    let folder = clap::Arg::new("FOLDER").required(true).value_hint(clap::ValueHint::DirPath);
     clap::Command::new("probity")
         .version(env!("CARGO_PKG_VERSION"))
-        .about(EXAMPLE)
+        .about(ABOUT)
+        .before_help(EXAMPLE)
         .subcommand_value_name("FILTER")
         .subcommand_help_heading("Filters")
         .subcommands(FILTERS.iter().map(|filter| filter()))
         .subcommand(
             clap::Command::new("completions").about("Print completions for a shell").arg(shell),
+        )
+        .subcommand(
+            clap::Command::new("man").about("Write the man pages into a folder").arg(folder),
         )
 }
 
@@ -68,7 +74,16 @@ fn dispatch(args: Args) -> Result<Status> {
     let words: Vec<_> = args.words.iter().map(|word| word.to_string_lossy()).collect();
     match words.iter().map(|word| &**word).collect::<Vec<_>>()[..] {
         [] | ["help" | "-h" | "--help"] => cli::print(suite().render_help().to_string().as_bytes()),
+        ["help", own @ ("completions" | "man")]
+        | [own @ ("completions" | "man"), "-h" | "--help"] => {
+            let help = suite().find_subcommand_mut(own).map(|own| {
+                own.clone().bin_name(format!("probity {}", own.get_name())).render_help()
+            });
+            cli::print(help.unwrap_or_default().to_string().as_bytes())
+        }
         ["completions", ref shell @ ..] => completions(shell),
+        ["man", _] => man_pages(Path::new(&args.words[1])),
+        ["man", ..] => bail!("name one folder: `probity man ~/.local/share/man/man1`"),
         ["help", filter, ..] => execute(filter, &["--help".into()]),
         [filter, ..] => execute(filter, &args.words[1..]),
     }
@@ -81,6 +96,22 @@ fn completions(words: &[&str]) -> Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut suite(), "probity", &mut script);
     cli::print(&script)
+}
+
+fn man_pages(folder: &Path) -> Result<Status> {
+    let filters = FILTERS.iter().map(|filter| {
+        let filter = filter();
+        let name = format!("probity-{}", filter.get_name());
+        filter.display_name(name)
+    });
+    let write = |command| {
+        let source = concat!("probity ", env!("CARGO_PKG_VERSION"));
+        clap_mangen::Man::new(command).source(source).generate_to(folder).map(drop)
+    };
+    fs::create_dir_all(folder)
+        .and_then(|()| filters.chain([suite().disable_help_subcommand(true)]).try_for_each(write))
+        .with_context(|| format!("cannot write into {}", folder.display()))?;
+    Ok(Status::Done)
 }
 
 fn execute(filter: &str, arguments: &[OsString]) -> Result<Status> {

@@ -14,6 +14,8 @@ mod parse;
 mod resolve;
 mod rules;
 mod score;
+mod shards;
 mod shell;
+mod suite;
 mod suppress;
 mod tables;

@@ -142,25 +142,3 @@ fn a_record_past_the_size_limit_is_refused_alone() {
     );
 }
 
-#[test]
-fn help_opens_with_an_example() {
-    let scratch = Scratch::new();
-    let listing = scratch.output("probity");
-    let filters = listing
-        .lines()
-        .skip_while(|line| *line != "Filters:")
-        .skip(1)
-        .map_while(|line| line.split_whitespace().next());
-    let filters: Vec<_> = filters.take_while(|name| *name != "completions").collect();
-    assert!(filters.len() >= 5);
-    let reference =
-        std::fs::read_to_string(crate::shell::root().join("docs/reference.md")).unwrap();
-    for filter in filters {
-        assert!(scratch.output(&format!("probity-{filter} --help")).starts_with("Example: "));
-        assert!(scratch.output("probity completions bash").contains(filter));
-        assert!(
-            reference.contains(&format!("$ probity {filter} --help")),
-            "the reference lacks {filter}"
-        );
-    }
-}

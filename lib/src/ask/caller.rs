@@ -127,7 +127,7 @@ impl Caller {
             match self.server.call(model, body) {
                 Ok(answer) => return Ok(Ok(answer)),
                 Err(Failure::Unauthorized(cause)) => {
-                    bail!("{}", self.stopped.get_or_init(|| format!("the server refuses the key ({cause}); set OPENAI_API_KEY, or pass --key-env")))
+                    bail!("{}", self.stopped.get_or_init(|| format!("the server refuses the key ({cause}); set OPENAI_API_KEY, or the variable that --key-env names")))
                 }
                 Err(Failure::Passing(_, asked))
                     if retry < self.retries && asked.is_none_or(|asked| asked <= LONGEST_WAIT) =>

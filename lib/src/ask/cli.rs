@@ -27,7 +27,10 @@ use crate::{
         ordered::{Feed, ordered},
         scan::{Record, Scanner},
     },
-    text::phrase::{breakdown, counted, grouped},
+    text::{
+        phrase::{breakdown, counted, grouped},
+        settings::from_toml,
+    },
 };
 
 const HELP: &str = "\
@@ -183,8 +186,7 @@ impl Args {
             "the answer may not replace `{into}`; give --into another name"
         );
         let read = |path: &PathBuf| {
-            toml::from_str(&run.read_text(path)?)
-                .map_err(|error| anyhow!("{}: {}", path.display(), error.message()))
+            from_toml(&run.read_text(path)?).with_context(|| path.display().to_string())
         };
         let file: SeatsFile = self.seats.as_ref().map(read).transpose()?.unwrap_or_default();
         let seats = self.seats(run, &file)?;
@@ -199,7 +201,7 @@ impl Args {
             wording: Wording { families: file.family, max_tokens: self.max_tokens },
             conditions: seats
                 .iter()
-                .map(|seat| Some(fields.add(&seat.when.as_ref()?.path)))
+                .map(|seat| Some(fields.needed(&seat.when.as_ref()?.path, "check the seat's when")))
                 .collect(),
             seats,
             repeat: self.repeat.map(NonZeroU32::get),

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::{
     caller::{AskStatus, Book, Caller},
-    seats::{Seat, Wording, data_url},
+    image::data_url,
+    seats::{Seat, Wording},
 };
 use crate::records::{
     fields::{BookField, Field},

@@ -3,6 +3,7 @@
 mod cache;
 mod caller;
 mod cli;
+mod image;
 mod job;
 mod seats;
 mod server;

@@ -1,14 +1,13 @@
 //! Who is asked, and in what words.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use anyhow::{Result, anyhow};
 use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::records::{SIZE_LIMIT, condition::Condition, json::Json};
+use crate::records::{condition::Condition, json::Json};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,6 +65,7 @@ impl Prompt {
             }
             minijinja::escape_formatter(out, state, value)
         });
+        templates.add_test("none", |value: &Value| value.is_none() || value.is_undefined());
         templates.add_template_owned(NAME, text)?;
         Ok(Self(templates))
     }
@@ -87,6 +87,8 @@ impl Prompt {
                 .collect::<indexmap::IndexMap<_, _>>()
         };
         let mut context = fields(record);
+        // A filter would make text of a null, but refuses what is undefined.
+        context.retain(|_, value| !value.is_none());
         context.extend(seat.map(|name| ("seat".into(), Value::from(name))));
         if let Some(records) = group {
             context.insert(
@@ -108,21 +110,6 @@ impl Prompt {
             }
         })
     }
-}
-
-/// An image file as a data URL. Any other file is refused, so that a record cannot send one away.
-pub fn data_url(path: &Path) -> Result<String> {
-    let metadata = path.metadata()?;
-    ensure!(
-        metadata.is_file() && metadata.len() <= SIZE_LIMIT as u64,
-        "it is no file of up to 64 MiB"
-    );
-    let bytes = fs::read(path)?;
-    use image::ImageFormat::{Gif, Jpeg, Png, WebP};
-    let format =
-        image::guess_format(&bytes).ok().filter(|format| [Png, Jpeg, Gif, WebP].contains(format));
-    let kind = format.context("it is no PNG, JPEG, GIF or WebP image")?.to_mime_type();
-    Ok(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes)))
 }
 
 /// What all requests share.

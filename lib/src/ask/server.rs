@@ -13,7 +13,10 @@ use ureq::{
     tls::{RootCerts, TlsConfig},
 };
 
-use crate::{records::SIZE_LIMIT, text::phrase::shortened};
+use crate::{
+    records::{SIZE_LIMIT, json::mask_half_pairs},
+    text::phrase::shortened,
+};
 
 /// A shorter key is a placeholder such as `EMPTY`, and removing it would damage answers.
 const SHORTEST_SECRET: usize = 8;
@@ -91,7 +94,8 @@ impl Server {
             .limit(SIZE_LIMIT as u64)
             .read_to_vec()
             .map_err(lost)?;
-        // Written out again, the body has only one spelling of the key.
+        // A token limit may cut an emoji in half. Written out again, the key has one spelling.
+        let bytes = str::from_utf8(&bytes).ok().and_then(mask_half_pairs).unwrap_or(bytes);
         let body = serde_json::from_slice::<Value>(&bytes).unwrap_or_default().to_string();
         let body: Value = serde_json::from_str(&self.without_key(&body)).unwrap_or_default();
 
@@ -104,6 +108,7 @@ impl Server {
             .as_str()
             .or(error.as_str())
             .or(body["message"].as_str())
+            .or(body["detail"].as_str())
         {
             Some(message) => format!("{what}: {}", shortened(message, LONGEST_MESSAGE)),
             None => what.into(),

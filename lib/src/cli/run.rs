@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use same_file::Handle;
 
@@ -23,7 +23,7 @@ use crate::{
         read::ReadOptions,
         source::Source,
     },
-    records::chunk::BadLine,
+    records::{NOT_UTF8, chunk::BadLine},
     text::phrase::{counted, grouped},
 };
 
@@ -74,6 +74,11 @@ impl Run {
         })
     }
 
+    /// Notes a further file that the run writes, so that it is never taken for input.
+    pub fn will_replace(&mut self, path: &Path) {
+        self.replaced.extend(path.is_file().then(|| Handle::from_path(path).ok()).flatten());
+    }
+
     /// Whether the run will replace this file.
     pub fn replaces(&self, path: &Path) -> bool {
         !self.replaced.is_empty()
@@ -94,8 +99,12 @@ impl Run {
 
     /// The text of a file of settings, such as a schema.
     pub fn read_text(&self, path: &Path) -> Result<String> {
-        decode::whole_text(&self.source(path, None)?, None)
-            .with_context(|| path.display().to_string())
+        let text = decode::whole_text(&self.source(path, None)?, None);
+        // `--encoding` describes records, not settings.
+        let reworded = |error: anyhow::Error| {
+            format!("{error:#}").replace(NOT_UTF8, "it is not UTF-8; save it as that")
+        };
+        text.map_err(|error| anyhow::anyhow!("{}: {}", path.display(), reworded(error)))
     }
 
     /// The files on the command line, or standard input.

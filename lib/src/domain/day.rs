@@ -50,6 +50,14 @@ impl Day {
         if WrittenDate::parse(narrowed(text).trim()).is_some() {
             return Some("can be read in more than one order; pass --date-order dmy or mdy");
         }
+        // From 1973 to 2096 in milliseconds, as pandas saves dates in JSON.
+        if text.parse().is_ok_and(|time: u64| (100_000_000_000..4_000_000_000_000).contains(&time))
+            && !text.starts_with("20")
+        {
+            return Some(
+                "looks like a Unix time, whose day depends on a zone; save dates as 2024-01-31",
+            );
+        }
         // From 1954 to 2119. A workbook may count from 1900 or 1904, so the day is not certain.
         let is_serial = text.parse().is_ok_and(|days: f64| (20_000.0..80_000.0).contains(&days));
         is_serial.then_some(

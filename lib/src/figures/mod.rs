@@ -12,7 +12,7 @@ pub use catalogue::{Family, Figure, Unit};
 pub use decisions::{Change, CriterionStatus, Decision, LessonState, Standing};
 pub use grounding::{GroundStatus, Grounding, Mention, Span};
 pub use suppression::{HidingReason, HidingStatus, Suppression};
-pub use verdicts::{Conclusion, FEWEST_ROWS, Ledger, VERDICTS, VerdictsRow};
+pub use verdicts::{Conclusion, FEWEST_ROWS, FEWEST_WINDOWS, Ledger, VERDICTS, VerdictsRow};
 
 /// The value of a group field in a margin, and of the verdict or bin in a total.
 pub const ALL: &str = "*";

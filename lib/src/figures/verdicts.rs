@@ -7,7 +7,7 @@ use super::{Family, Figure, Lang, Unit, catalogue::figure};
 /// The default for the fewest rows that allow a conclusion, by the usual rule of thumb.
 pub const FEWEST_ROWS: u64 = 30;
 /// With fewer independent windows, no variance estimate can be trusted.
-const FEWEST_WINDOWS: u64 = 4;
+pub const FEWEST_WINDOWS: u64 = 4;
 
 /// What the interval of a lift, or of a difference between arms, allows one to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

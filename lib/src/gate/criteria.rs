@@ -118,10 +118,7 @@ fn select(prefix: &str, table: &toml::Table, fields: &mut Fields) -> Result<Vec<
 
 impl Criteria {
     pub fn parse(text: &str, fields: &mut Fields) -> Result<Self> {
-        let file: WrittenFile = toml::from_str(text).map_err(|error| {
-            let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count());
-            anyhow::anyhow!("line {}: {}", line + 1, error.message())
-        })?;
+        let file: WrittenFile = crate::text::settings::from_toml(text)?;
         let day = |value| {
             let day = as_text(&value)
                 .filter(|text| text.len() == 10)
@@ -188,7 +185,7 @@ impl Criterion {
             group,
             selection,
             tests,
-            min_n: min_n.unwrap_or(30),
+            min_n: min_n.unwrap_or(crate::figures::FEWEST_ROWS),
             count,
             rows,
             observed,

@@ -9,7 +9,7 @@ use crate::{
         json::{Json, Kind},
         scan::Record,
     },
-    text::phrase::excerpt,
+    text::{missing::says_nothing, phrase::excerpt},
 };
 
 /// A day, with the instant where one was written. Times without an offset are taken as UTC.
@@ -111,15 +111,9 @@ impl TrialReader {
                 .spelling()
                 .map(|text| moment(&text).ok_or_else(|| unreadable(&text)))
                 .transpose()?,
-            has_tool_record: tool_record.text().is_some_and(|text| !is_blank(&text)),
+            has_tool_record: tool_record.text().is_some_and(|text| !says_nothing(&text)),
         }))
     }
-}
-
-/// Whether the text is empty, or what people and data frames write for nothing.
-fn is_blank(text: &str) -> bool {
-    ["", "-", "n/a", "na", "nan", "none", "null", "false", "no", "无"]
-        .contains(&text.trim().to_lowercase().as_str())
 }
 
 fn verdict_hits(verdict: Json<'_>, truth: Json<'_>) -> Option<bool> {

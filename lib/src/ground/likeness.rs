@@ -199,14 +199,16 @@ impl Alignment {
         );
         let shown = |tokens: &Tokens<'_>, range: Range<usize>| {
             let range = range.start.saturating_sub(before)..tokens.len().min(range.end + after);
-            (!range.is_empty()).then(|| {
-                excerpt(
-                    &tokens.original[tokens.span(range)]
-                        .split_whitespace()
-                        .collect::<Vec<_>>()
-                        .join(" "),
-                )
-            })
+            (!range.is_empty())
+                .then(|| {
+                    excerpt(
+                        &tokens.original[tokens.span(range)]
+                            .split_whitespace()
+                            .collect::<Vec<_>>()
+                            .join(" "),
+                    )
+                })
+                .filter(|text| !text.is_empty())
         };
         let what = match gravity {
             Gravity::Negation => "negation differs",

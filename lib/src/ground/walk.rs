@@ -141,7 +141,7 @@ impl<'a> Walker<'a> {
                 );
             }
         }
-        let has_break = |At(tokens, at): At<'_>| tokens.word(at) == ",";
+        let has_break = |At(tokens, at): At<'_>| tokens.is_break(at);
         let (left, right) = (At(self.quote, quote), At(self.source, source));
         if self.fuzzy || has_break(left) || has_break(right) {
             // A filler before the first word is no part of the passage.
@@ -175,7 +175,7 @@ impl<'a> Walker<'a> {
         }
         parts.push(state.source..end);
         // A break between numbers has no text of its own to start or end a span with.
-        let is_break = |at: usize| self.source.word(at) == ",";
+        let is_break = |at: usize| self.source.is_break(at);
         let trimmed = parts.into_iter().rev().map(|part| {
             part.start + usize::from(is_break(part.start))
                 ..part.end - usize::from(!part.is_empty() && is_break(part.end - 1))

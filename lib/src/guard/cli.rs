@@ -8,12 +8,13 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use bigdecimal::{BigDecimal, Signed};
 use jiff::Timestamp;
+use same_file::Handle;
 
 use super::{
     account::Account,
     ledger::{Entry, Ledger},
-    order::{self, Event, Order},
-    rules::Limits,
+    order::{self, Order},
+    rules::{self, Limits},
 };
 use crate::{
     cli::{self, InputFlags, Lapse, Run, Status},
@@ -89,7 +90,23 @@ pub fn run(args: Args) -> Result<Status> {
     };
     let (mut ledger, mut output) = (Ledger::new(&args.ledger), Output::create(None)?);
     let (mut accepted, mut refused) = (0, 0);
-    for source in run.input(&flags)?.sources {
+    let sources = run.input(&flags)?.sources;
+    // It would read its own entries, and add to them without end.
+    let is_ledger = |path: &Option<PathBuf>| {
+        let input = path.as_ref().map_or_else(Handle::stdin, |path| {
+            if path.is_file() {
+                Handle::from_path(path)
+            } else {
+                Err(ErrorKind::Unsupported.into())
+            }
+        });
+        args.ledger.is_file() && input.ok() == Handle::from_path(&args.ledger).ok()
+    };
+    ensure!(
+        !sources.iter().any(|source| is_ledger(&source.path)),
+        "the ledger is also the input; name only the orders or events"
+    );
+    for source in sources {
         let mut lines = BufReader::new(decode::utf8(source.open()?, None));
         while let Some(line) = next_line(&mut lines).with_context(|| source.name())? {
             let turn = ledger.take_turn()?;
@@ -100,19 +117,7 @@ pub fn run(args: Args) -> Result<Status> {
                 Some(account) if !args.record => {
                     args.approve(Order::read(record)?, account, &limits, &ledger, now)
                 }
-                _ => {
-                    let (id, event) = Event::read(record)?;
-                    let approval =
-                        ledger.approvals.get(&id).context("no order with this id was approved")?;
-                    let is_whole = record.get("quantity").is_none_or(|quantity| {
-                        order::decimal(&quantity.shown()).as_ref() == Some(&approval.quantity)
-                    });
-                    ensure!(
-                        is_whole,
-                        "its quantity is not the order's, and part of an order cannot be recorded"
-                    );
-                    Ok(Entry::Event { id, event })
-                }
+                _ => rules::event(record, &ledger.approvals),
             });
             match decided {
                 Ok(entry) => {
@@ -190,6 +195,7 @@ impl Args {
             quantity,
             price,
             cost,
+            as_of: Some(account.as_of.to_string()),
         })
     }
 }

@@ -36,6 +36,8 @@ pub enum Entry {
         quantity: String,
         price: String,
         cost: String,
+        /// The time of the snapshot that it was checked against.
+        as_of: Option<String>,
     },
     Refused {
         id: Option<String>,
@@ -55,6 +57,7 @@ pub struct Approval {
     pub quantity: BigDecimal,
     /// With the fee.
     pub cost: BigDecimal,
+    pub as_of: Option<Timestamp>,
     pub outcome: Option<(Event, Timestamp)>,
 }
 
@@ -116,13 +119,14 @@ impl Ledger {
         let Line { version, at, entry } = serde_json::from_str(line)?;
         ensure!(version == VERSION, "a later probity wrote it");
         match entry {
-            Entry::Approved { id, asset, side, quantity, cost, .. } => {
+            Entry::Approved { id, asset, side, quantity, cost, as_of, .. } => {
                 let approval = Approval {
                     at: at.parse()?,
                     asset,
                     side,
                     quantity: quantity.parse()?,
                     cost: cost.parse()?,
+                    as_of: as_of.map(|time| time.parse()).transpose()?,
                     outcome: None,
                 };
                 ensure!(

@@ -1,15 +1,16 @@
 //! The rules that an order must pass.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bigdecimal::BigDecimal;
 use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
     account::Account,
-    ledger::Approval,
-    order::{Event, Order, Side},
+    ledger::{Approval, Entry},
+    order::{Event, Order, Side, decimal},
 };
+use crate::records::json::Json;
 
 const MINUTE: SignedDuration = SignedDuration::from_secs(60);
 
@@ -17,6 +18,17 @@ pub struct Limits {
     pub max_age: SignedDuration,
     pub fee_bps: BigDecimal,
     pub per_minute: usize,
+}
+
+/// The entry for one of the broker's events, or the reason for refusing it.
+pub fn event(record: Json<'_>, approvals: &HashMap<String, Approval>) -> Result<Entry> {
+    let (id, event) = Event::read(record)?;
+    let approval = approvals.get(&id).context("no order with this id was approved")?;
+    let is_whole = record
+        .get("quantity")
+        .is_none_or(|quantity| decimal(&quantity.shown()).as_ref() == Some(&approval.quantity));
+    ensure!(is_whole, "its quantity is not the order's, and part of an order cannot be recorded");
+    Ok(Entry::Event { id, event })
 }
 
 impl Limits {
@@ -49,8 +61,11 @@ impl Limits {
         // A fill is in the snapshot only if that was taken after it, also by a clock that runs fast.
         let skew = if age.is_negative() { MINUTE } else { SignedDuration::ZERO };
         let is_open = |approval: &&Approval| {
+            // A snapshot that lay in the future at the approval shows how fast its clock runs.
+            let lead =
+                approval.as_of.map_or(skew, |as_of| approval.at.duration_until(as_of).max(skew));
             approval.outcome.is_none_or(|(event, at)| {
-                event == Event::Filled && at.duration_until(account.as_of) <= skew
+                event == Event::Filled && at.duration_until(account.as_of) <= lead
             })
         };
         let of_side = |side| approvals.values().filter(move |approval| approval.side == side);

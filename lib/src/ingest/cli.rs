@@ -65,8 +65,9 @@ pub fn run(args: Args) -> Result<Status> {
     let mut run = Run::start("ingest", &args.input, args.output.output.as_deref())?;
     run.options.at = args.at;
     let mut writer = run.writer(&args.output)?;
-    let plan = Arc::new(Plan::new(&args.input, args.path.as_ref(), &mut run)?);
     let mut repeats = args.dedupe.then(|| remembered(args.seen.as_deref(), &run)).transpose()?;
+    args.seen.iter().for_each(|path| run.will_replace(path));
+    let plan = Arc::new(Plan::new(&args.input, args.path.as_ref(), &mut run)?);
     let documents = Arc::new(Documents {
         plan: Arc::clone(&plan),
         ocr: Ocr::new(args.ocr_lang),
@@ -116,9 +117,10 @@ pub fn run(args: Args) -> Result<Status> {
     };
     let has_tables =
         plan.sources.iter().any(|source| !source.format.is_some_and(|format| format.is_document()));
-    let account = match &args.path {
-        Some(pattern) if has_tables => lift_parts(&mut run, input, pattern, &plan, take)?,
-        _ => run.copy(input, take)?,
+    let account = if has_tables && plan.entries.iter().any(|entry| !entry.parts.is_empty()) {
+        lift_parts(&mut run, input, &plan, take)?
+    } else {
+        run.copy(input, take)?
     };
     // A run that could read nothing must not replace an earlier result with an empty file.
     if account.read > 0 || run.unreadable_files == 0 {
@@ -175,19 +177,17 @@ struct Overwrote {
 fn lift_parts(
     run: &mut Run,
     input: Input,
-    pattern: &PathPattern,
     plan: &Plan,
     take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Account> {
     let mut fields = Fields::default();
     let book = fields.book("ingest");
-    let lifted: Vec<_> =
-        pattern.names().iter().map(|name| (name, fields.add(&FieldPath::key(name)))).collect();
+    let mut declare = |(name, _): &(String, String)| fields.add(&FieldPath::key(name));
+    let lifted: Vec<Vec<_>> =
+        plan.entries.iter().map(|entry| entry.parts.iter().map(&mut declare).collect()).collect();
     let each = |splice: &mut Splice, source: usize, record: &Record<'_>, out: &mut Vec<u8>| {
-        for (name, text) in &plan.entries[source].parts {
-            if let Some(&(_, field)) = lifted.iter().find(|(lifted, _)| *lifted == name) {
-                splice.set(record, field, text);
-            }
+        for (&field, (_, text)) in lifted[source].iter().zip(&plan.entries[source].parts) {
+            splice.set(record, field, text);
         }
         match splice.overwritten() {
             [] => splice.write(record, out),

@@ -34,7 +34,12 @@ fn read(xml: &str, text: &mut String) -> Result<()> {
                 name if UNSEEN.contains(&name) => _ = reader.read_to_end(tag.name())?,
                 "r" => (is_raised, is_hidden) = (false, false),
                 "vertAlign" => is_raised = tag.contains("superscript"),
-                "vanish" => is_hidden = !tag.contains("\"0\"") && !tag.contains("\"false\""),
+                // Plain text could not show that struck text no longer holds.
+                "vanish" | "strike" | "dstrike" => {
+                    let value = tag.try_get_attribute("w:val")?;
+                    is_hidden |=
+                        value.is_none_or(|own| !matches!(&*own.value, "0" | "false" | "off"));
+                }
                 "t" if !is_hidden => {
                     let span = reader.read_to_end(tag.name())?;
                     let piece = unescape(&xml[span.start as usize..span.end as usize])?;

@@ -26,10 +26,32 @@ fn is_unseen(element: &Element) -> bool {
 }
 
 /// What parts two pieces of text, the weakest first.
-const GAPS: [&str; 4] = ["", " ", "\n", "\n\n"];
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    None,
+    Space,
+    Line,
+    Block,
+}
+
+impl Gap {
+    fn around(element: &str) -> Self {
+        match element {
+            _ if BLOCKS.contains(&element) => Self::Block,
+            _ if LINES.contains(&element) => Self::Line,
+            _ => Self::None,
+        }
+    }
+
+    fn text(self) -> &'static str {
+        ["", " ", "\n", "\n\n"][self as usize]
+    }
+}
 
 pub fn text(html: &str) -> String {
-    let (mut text, mut gap) = (String::new(), 0);
+    let (mut text, mut gap) = (String::new(), Gap::None);
+    // Whether the open cell has no text yet. Its tab is then all the gap that it needs.
+    let (mut at_cell_start, mut is_row_empty) = (false, false);
     // How many of the open elements are unseen, keep their spaces, or are raised.
     let [mut unseen, mut verbatim, mut above] = [0_i32; 3];
     for edge in Html::parse_document(html).tree.root().traverse() {
@@ -44,30 +66,31 @@ pub fn text(html: &str) -> String {
                 let name = element.name();
                 verbatim += step * i32::from(name == "pre");
                 above += step * i32::from(name == "sup");
-                gap = gap.max(if BLOCKS.contains(&name) {
-                    3
-                } else {
-                    2 * usize::from(LINES.contains(&name))
-                });
+                gap = gap.max(Gap::around(name));
+                if !matches!(name, "td" | "th") {
+                    continue;
+                }
                 // Each cell but the first of its row gets a tab, or an empty one would shift the rest.
-                if step > 0
-                    && matches!(name, "td" | "th")
-                    && node.prev_siblings().any(|cell| cell.value().is_element())
-                {
-                    text += if gap > 1 && !text.is_empty() { GAPS[gap] } else { "" };
+                at_cell_start =
+                    step > 0 && node.prev_siblings().any(|cell| cell.value().is_element());
+                if at_cell_start {
+                    let opens_row = std::mem::take(&mut is_row_empty) && !text.is_empty();
+                    text += if opens_row { gap.text() } else { "" };
                     text.push('\t');
-                    gap = 0;
+                    gap = Gap::None;
+                } else if step > 0 {
+                    is_row_empty = true;
                 }
             }
             Node::Text(piece) if step > 0 => {
                 for c in piece.chars() {
                     if c.is_ascii_whitespace() && verbatim == 0 {
-                        gap = gap.max(1);
+                        gap = gap.max(Gap::Space);
                         continue;
                     }
-                    text += if text.is_empty() || text.ends_with('\t') { "" } else { GAPS[gap] };
+                    text += if text.is_empty() || at_cell_start { "" } else { gap.text() };
                     text.push(if above > 0 { raised(c) } else { c });
-                    gap = 0;
+                    (gap, at_cell_start, is_row_empty) = (Gap::None, false, false);
                 }
             }
             _ => {}

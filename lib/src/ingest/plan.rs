@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, bail};
+use percent_encoding::percent_decode_str;
 
 use crate::{
     cli::{InputFlags, Run},
@@ -38,6 +39,16 @@ pub struct Plan {
     pub unmatched: u64,
     pub unsupported: u64,
     first_unmatched: Option<String>,
+}
+
+/// The fields that Spark, Hive and pandas keep in folders such as `horizon=7d`, and not in the files.
+fn partitions(path: &str) -> Vec<(String, String)> {
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let named = path.rsplit('/').skip(1).filter_map(|folder| folder.split_once('='));
+    let known = named.filter(|&(name, value)| {
+        !name.is_empty() && name != "ingest" && value != "__HIVE_DEFAULT_PARTITION__"
+    });
+    known.map(|(name, value)| (decoded(name), decoded(value))).collect()
 }
 
 impl Plan {
@@ -85,6 +96,11 @@ impl Plan {
                 let Some(parts) = self.parts(pattern, &found.relative) else { return Ok(()) };
                 match from.or(Format::of(&found.path)) {
                     Some(format) => {
+                        let parts = if pattern.is_none() && format == Format::Parquet {
+                            partitions(&found.relative)
+                        } else {
+                            parts
+                        };
                         self.add(Source::new(&found.path, Some(format))?, found.relative, parts)
                     }
                     None => self.unsupported += 1,

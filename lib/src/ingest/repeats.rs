@@ -26,8 +26,9 @@ const TRACKING: [&str; 12] = [
 ];
 const REPOST_MARKS: [&str; 6] = ["rt", "fw", "fwd", "via", "repost", "转"];
 #[rustfmt::skip]
-const CORRECTIONS: [&str; 14] = [
- "wrong", "false", "fake", "correction", "corrected", "retracted", "update", "updated", "rumor", "rumour", "假", "谣", "更", "误",
+const CORRECTIONS: [&str; 24] = [
+ "wrong", "false", "fake", "correction", "corrected", "retracted", "update", "updated", "rumor", "rumour",
+ "debunked", "hoax", "untrue", "incorrect", "misleading", "myth", "disputed", "withdrawn", "错", "撤", "假", "谣", "更", "误",
 ];
 /// The most tokens that a repost adds at one end, and the fewest folded bytes that it keeps.
 const LONGEST_ADDITION: usize = 24;

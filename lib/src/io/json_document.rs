@@ -143,11 +143,18 @@ impl<'de> Visitor<'de> for Descent<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let Some((step, steps)) = self.steps.split_first() else {
-            let mut line = vec![b'{'];
+            let (mut line, mut columns, mut others) = (vec![b'{'], 0, 0);
             while let Some((key, value)) = members.next_entry::<String, Box<RawValue>>()? {
+                *(if value.get().starts_with("{\"0\":") { &mut columns } else { &mut others }) += 1;
                 line.extend(json::member_prefix(&key));
                 line.extend_from_slice(Json(value.get()).compact().as_bytes());
                 line.push(b',');
+            }
+            if columns > 1 && others == 0 {
+                self.records.stopped = Some(anyhow!(
+                    "it holds a table by columns, as pandas saves one; save it with orient='records'"
+                ));
+                return Err(de::Error::custom("stopped"));
             }
             json::close(&mut line, b'}');
             self.records.chunk.bytes.append(&mut line);

@@ -4,7 +4,10 @@ use anyhow::{Result, anyhow, bail};
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use crate::{domain::Label, text::repair::repaired};
+use crate::{
+    domain::Label,
+    text::{repair::repaired, settings::from_toml},
+};
 
 #[derive(Default)]
 pub struct Aliases(HashMap<Label, String>);
@@ -16,9 +19,8 @@ fn label(spelling: &str) -> Label {
 impl Aliases {
     /// From lines of `CANONICAL = ["other", "spellings"]`.
     pub fn parse(toml: &str) -> Result<Self> {
-        let table: IndexMap<String, Vec<String>> = toml::from_str(toml).map_err(|error| {
-            let line = error.span().map_or(1, |span| toml[..span.start].matches('\n').count() + 1);
-            anyhow!("line {line}: {}; write lines such as BUY = [\"long\"], with quotes around a name that is not ASCII", error.message())
+        let table: IndexMap<String, Vec<String>> = from_toml(toml).map_err(|error| {
+            anyhow!("{error}; write lines such as BUY = [\"long\"], with quotes around a name that is not ASCII")
         })?;
         let mut aliases = HashMap::default();
         for (canonical, spellings) in &table {

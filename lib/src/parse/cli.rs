@@ -12,6 +12,7 @@ use crate::{
     domain::{FieldPath, Label},
     records::{
         fields::{Field, Fields},
+        json::write_holding_raw,
         scan::Record,
         splice::Splice,
     },
@@ -121,8 +122,7 @@ pub fn run(args: Args) -> Result<Status> {
         let parsed = answer::parse(record.value(field), cut, &schema, args.section.as_deref());
         target.set(&mut tally.splice, record, &schema, &parsed.values);
         let start = out.len();
-        let write_book =
-            |out: &mut Vec<u8>| crate::records::json::write_holding_raw(out, &parsed.book);
+        let write_book = |out: &mut Vec<u8>| write_holding_raw(out, &parsed.book);
         tally.splice.write_with_book_by(record, book, write_book, out);
         if let Some(items) = &items {
             let written =

@@ -22,6 +22,7 @@ pub fn lifts(section: &Section<'_, VerdictsRow>) -> Option<Block> {
         interval: row.lift_lo.zip(row.lift_hi),
         text: section.of(&row.suppress).figure("lift", row.lift),
         tone: match row.conclusion {
+            _ if section.is_contaminated() => Tone::Faint,
             Some(Conclusion::Supported) if verdicts::constant_rival(row).is_none() => Tone::Good,
             Some(Conclusion::WorseThanBase) => Tone::Bad,
             Some(Conclusion::TooFew) | None => Tone::Faint,

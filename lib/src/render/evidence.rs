@@ -52,9 +52,7 @@ impl Evidence {
         let grounding: Grounding =
             serde_json::from_str(Json(line).get("ground").context("a record was not grounded")?.0)?;
         let path = grounding.field.as_deref().unwrap_or("quote");
-        let quote = path.split('.').try_fold(Json(line), |value, step| {
-            value.get(step).or_else(|| value.items().get(step.parse::<usize>().ok()?).copied())
-        });
+        let quote = Json(line).at(&Vec::from_iter(path.split('.')));
         let quote = quote.or(Json(line).get(path)).unwrap_or(Json::NULL).shown().into_owned();
         let was = Json(line)
             .get("ground")

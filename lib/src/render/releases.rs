@@ -75,15 +75,17 @@ impl Latest {
             shown: entry.clone(),
             newest: entry.clone(),
         });
-        let rank = |entry: &Entry| {
-            [entry.shows_lift().into(), (!entry.is_hidden()).into(), entry.release()]
-        };
-        for (kept, from) in
-            [&mut cell.fullest, &mut cell.shown, &mut cell.newest].into_iter().zip(0..)
+        let by_figures = |entry: &Entry| (!entry.is_hidden(), entry.release());
+        if (cell.fullest.shows_lift(), by_figures(&cell.fullest))
+            < (entry.shows_lift(), by_figures(&entry))
         {
-            if rank(kept)[from..] < rank(&entry)[from..] {
-                *kept = entry.clone();
-            }
+            cell.fullest = entry.clone();
+        }
+        if by_figures(&cell.shown) < by_figures(&entry) {
+            cell.shown = entry.clone();
+        }
+        if cell.newest.release() < entry.release() {
+            cell.newest = entry;
         }
         Ok(())
     }

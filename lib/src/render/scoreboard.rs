@@ -43,7 +43,7 @@ pub(super) struct Section<'a, R> {
     pub report: &'static Spec,
     pub lang: Lang,
     /// Whether its rows may come from different releases.
-    is_log: bool,
+    pub is_log: bool,
 }
 
 type Sections<R> = IndexMap<Heading, IndexMap<Vec<Option<String>>, Group<R>>>;
@@ -152,6 +152,11 @@ impl<R> Group<R> {
 }
 
 impl<'a, R> Section<'a, R> {
+    /// Whether the model may have seen the outcomes in training.
+    pub fn is_contaminated(&self) -> bool {
+        self.heading.sample.as_deref() == Some("contaminated")
+    }
+
     /// The groups that pool nothing.
     pub fn leaves(&self) -> impl Iterator<Item = &'a Group<R>> {
         self.groups.iter().copied().filter(|group| group.pooled() == 0)

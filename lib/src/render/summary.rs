@@ -11,10 +11,6 @@ type Sections<'a> = [Section<'a, VerdictsRow>];
 /// A result that is better than luck is named, unless there are more than this.
 const MOST_NAMED: usize = 3;
 
-fn is_contaminated(section: &Section<'_, VerdictsRow>) -> bool {
-    section.heading.sample.as_deref() == Some("contaminated")
-}
-
 /// The total of each group, with its section and its name.
 fn results<'a>(
     sections: &'a Sections<'a>,
@@ -29,7 +25,7 @@ fn results<'a>(
 pub fn conclusion(sections: &Sections<'_>, lang: Lang) -> Option<Block> {
     let results: Vec<_> = results(sections).collect();
     if let [(section, _, total)] = results[..]
-        && !is_contaminated(section)
+        && !section.is_contaminated()
     {
         return Some(Block::Summary(verdicts::headline(section, total)));
     }
@@ -38,7 +34,7 @@ pub fn conclusion(sections: &Sections<'_>, lang: Lang) -> Option<Block> {
         total.conclusion.is_some_and(|conclusion| conclusion != Conclusion::TooFew)
     };
     let fair = || {
-        results.iter().filter(|(section, _, total)| !is_contaminated(section) && concluded(total))
+        results.iter().filter(|(section, _, total)| !section.is_contaminated() && concluded(total))
     };
     let skilled = fair().filter(|(.., total)| {
         total.conclusion == Some(Conclusion::Supported) && verdicts::constant_rival(total).is_none()
@@ -152,7 +148,7 @@ pub fn card(sections: &Sections<'_>, counts: &Sections<'_>, rows: &Latest, lang:
     ]);
     let mut limits = lines(&[
         (
-            sections.iter().any(is_contaminated),
+            sections.iter().any(Section::is_contaminated),
             "Nothing about skill follows from a contaminated sample: the model may have seen its outcomes.",
             "受污染样本不能说明能力：模型可能见过其结果。",
         ),

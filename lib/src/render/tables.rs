@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::{Block, Column, Table, charts, scoreboard::Section};
-use crate::figures::{Suppression, Unit};
+use crate::figures::{Lang, Suppression, Unit};
 
 pub type Row = Map<String, Value>;
 
@@ -12,6 +12,19 @@ fn text(value: Option<&Value>) -> String {
     value.map_or_else(String::new, |value| {
         value.as_str().map_or_else(|| value.to_string(), String::from)
     })
+}
+
+/// The keys of reports, and the values of those that the product itself fills.
+#[rustfmt::skip]
+const CHINESE: [(&str, &str); 13] = [
+    ("truth", "真实结果"), ("threshold", "阈值"), ("band", "区段"), ("arm", "组别"), ("metric", "指标"),
+    ("no", "否"), ("unsure", "不确定"), ("yes", "是"), ("confident", "有把握"),
+    ("hit", "命中"), ("hold", "持有"), ("flip", "判断改变"), ("unlocked", "新增买入"),
+];
+
+fn key_word(word: &str, lang: Lang) -> &str {
+    let chinese = CHINESE.iter().find(|(english, _)| *english == word);
+    lang.pick(word, chinese.map_or(word, |(_, chinese)| chinese))
 }
 
 fn bookkeeping(row: &Row) -> Option<Suppression> {
@@ -40,7 +53,7 @@ fn table(section: &Section<'_, Row>, names: &[&str]) -> Table {
     };
     let columns = keys
         .iter()
-        .map(|key| Column::text(key))
+        .map(|key| Column::text(key_word(key, section.lang)))
         .chain(names.iter().map(column))
         .chain(section.release_column())
         .collect();
@@ -61,7 +74,14 @@ fn table(section: &Section<'_, Row>, names: &[&str]) -> Table {
             || names[1..].iter().any(|name| number(name).is_some() || shown.hides(name));
         says_something.then(|| {
             keys.iter()
-                .map(|key| text(row.get(*key)))
+                .map(|key| (key, text(row.get(*key))))
+                .map(|(key, value)| {
+                    if matches!(*key, "band" | "metric") {
+                        key_word(&value, section.lang).into()
+                    } else {
+                        value
+                    }
+                })
                 .chain(names.iter().map(cell))
                 .chain(shown.release())
                 .collect()
@@ -76,7 +96,7 @@ fn matrix(section: &Section<'_, Row>, across: &str, down: &str) -> Table {
         rows.map(|row| text(row.get(key))).collect()
     };
     let headings = values(&mut section.groups.iter().flat_map(|group| &group.parts), across);
-    let mut columns = vec![Column::text(down)];
+    let mut columns = vec![Column::text(key_word(down, section.lang))];
     columns.extend(headings.iter().map(|heading| Column::number(heading)));
     columns.push(section.column("base_n"));
     section.table_by_group(columns, |group| {

@@ -2,7 +2,7 @@
 
 use super::{Block, Column, charts, scoreboard::Section};
 use crate::{
-    figures::{ALL, Conclusion, Lang, VerdictsRow},
+    figures::{ALL, Conclusion, FEWEST_WINDOWS, Lang, VerdictsRow},
     text::phrase::{counted, grouped},
 };
 
@@ -51,7 +51,12 @@ pub fn headline(section: &Verdicts<'_>, total: &VerdictsRow) -> String {
             format!("{calls}命中 {right}。基准率已隐藏，单凭此数不能说明能力。"),
         ));
     }
-    let conclusion = Conclusion::words(total.conclusion, lang);
+    let conclusion = match total.conclusion {
+        Some(Conclusion::Supported) if section.is_contaminated() => {
+            lang.pick("may be memory", "可能只是记忆")
+        }
+        conclusion => Conclusion::words(conclusion, lang),
+    };
     let mut text = match lang {
         Lang::En => format!(
             "{}{}. Right in {right} of {calls}, where luck gives {base}.",
@@ -102,7 +107,7 @@ fn caveats(section: &Verdicts<'_>) -> Vec<String> {
             .filter(|row| row.n > 0)
     };
     let mut lines = Vec::new();
-    if section.heading.sample.as_deref() == Some("contaminated") {
+    if section.is_contaminated() {
         lines.push(
             lang.pick(
                 "The model may have seen these outcomes in training, so they show no skill.",
@@ -210,21 +215,26 @@ fn footnotes(section: &Verdicts<'_>) -> Vec<String> {
         };
         method += &match (lang, section.heading.horizon.is_some()) {
             (Lang::En, true) => format!(
-                " Its interval allows for overlap (independent windows: {span}; a conclusion needs 4)."
+                " Its interval allows for overlap (independent windows: {span}; a conclusion needs {FEWEST_WINDOWS})."
             ),
             (Lang::En, false) => format!(
-                " Its interval allows for shared items (clusters: {span}; a conclusion needs 4)."
+                " Its interval allows for shared items (clusters: {span}; a conclusion needs {FEWEST_WINDOWS})."
             ),
             (Lang::Zh, true) => {
-                format!("区间已考虑窗口重叠（独立窗口 {span} 个，得出结论至少需要 4 个）。")
+                format!(
+                    "区间已考虑窗口重叠（独立窗口 {span} 个，得出结论至少需要 {FEWEST_WINDOWS} 个）。"
+                )
             }
             (Lang::Zh, false) => {
-                format!("区间已考虑同题相关（{span} 个聚类，得出结论至少需要 4 个）。")
+                format!(
+                    "区间已考虑同题相关（{span} 个聚类，得出结论至少需要 {FEWEST_WINDOWS} 个）。"
+                )
             }
         };
     }
     lines.push(method);
-    lines.extend(not_scored(section));
+    // In a log these rows may be from earlier releases. The evidence card has the last counts.
+    lines.extend(not_scored(section).filter(|_| !section.is_log));
     lines
 }
 

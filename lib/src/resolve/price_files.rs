@@ -22,7 +22,7 @@ use crate::{
         source::Source,
     },
     records::{fields::Fields, scan::Record},
-    text::phrase::listed,
+    text::phrase::{counted, listed},
 };
 
 /// Closes this near are one close that two programs printed with different numbers of digits.
@@ -118,6 +118,12 @@ pub fn load(tables: &[Table], as_of: Option<Day>, run: &mut Run) -> Result<Marke
 
     let mut assets: BTreeMap<String, Vec<History>> = BTreeMap::new();
     for (table, sheets) in sheets {
+        if let unreadable @ 1.. = sheets.iter().map(|sheet| sheet.unreadable).sum() {
+            let (file, closes) = (tables[table].source.name(), counted(unreadable, "close"));
+            run.warn(&format!(
+                "{file}: {closes} cannot be read as a number, so an earlier day's may stand in"
+            ));
+        }
         for (asset, mut history) in
             histories(table, &tables[table], sheets).map_err(|error| run.with_notes(error))?
         {

@@ -25,10 +25,11 @@ const DATE: [&str; 10] = [
 ];
 const ASSET: [&str; 8] =
     ["asset", "symbol", "ticker", "ts_code", "code", "代码", "股票代码", "证券代码"];
-const PRICE: [&str; 9] = [
+const PRICE: [&str; 10] = [
     "adj_close",
     "adjusted_close",
     "adjclose",
+    "adjusted",
     "close",
     "close/last",
     "close_price",
@@ -37,7 +38,7 @@ const PRICE: [&str; 9] = [
     "price",
 ];
 /// How many of those are adjusted for splits and dividends.
-pub const ADJUSTED: usize = 3;
+pub const ADJUSTED: usize = 4;
 /// Columns that show a table to be about one asset, so that its others are no assets either.
 const DETAIL: [&str; 4] = ["open", "high", "low", "volume"];
 
@@ -54,7 +55,9 @@ enum Role {
 impl Role {
     fn of(heading: &str) -> Self {
         let name = field_name(heading);
-        let among = |names: &[&str]| names.iter().position(|known| *known == name);
+        // R writes `Adj.Close`, and Yahoo's page `Adj Close**`.
+        let plain = name.trim_end_matches('*').replace("._", "_").replace(['.', '-'], "_");
+        let among = |names: &[&str]| names.iter().position(|known| *known == plain);
         let named = among(&DATE).map(Self::Date).or(among(&ASSET).map(Self::Asset));
         named
             .or(among(&PRICE).map(Self::Price))
@@ -95,6 +98,8 @@ pub enum Origin {
 pub struct Sheet {
     /// By the asset as it is spelled, which is empty where the rows name none.
     pub quotes: HashMap<String, Vec<(Origin, Vec<Quote>)>>,
+    /// Closes that hold digits and are no number, such as `110元`.
+    pub unreadable: u64,
     roles: HashMap<String, Role>,
     days: Spellings<Option<Day>>,
 }
@@ -144,7 +149,10 @@ impl Sheet {
             }
         }
         for (rank, value) in prices {
-            let Some(price) = number(value)? else { continue };
+            let Some(price) = number(value)? else {
+                self.unreadable += u64::from(value.0.contains(|c: char| c.is_ascii_digit()));
+                continue;
+            };
             let quote = quote(price)?;
             match asset.1 {
                 None => self.push("", Origin::Column(rank), quote),

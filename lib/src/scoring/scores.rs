@@ -18,7 +18,10 @@ use crate::{
     figures::ALL,
     records::{fields::Seen, ordered, tuples::Counted},
     stats::Dependence,
-    text::phrase::{breakdown, counted, excerpt, listed},
+    text::{
+        missing::is_saved_gap,
+        phrase::{breakdown, counted, excerpt, listed},
+    },
 };
 
 /// The slot of a row with no date, or no cluster.
@@ -217,6 +220,15 @@ impl Scores {
             bail!("a verdict or truth is \"*\", which stands for all labels; rename that value");
         }
         let [said, right] = self.said_and_right();
+        if let Some(gap) = right
+            .difference(&said)
+            .map(|&label| &self.labels[label as usize])
+            .find(|label| is_saved_gap(label))
+        {
+            bail!(
+                "the truth `{gap}` looks like an empty cell, and would be scored as a miss; save such cells empty, or rename the label"
+            );
+        }
         let built_in = said
             .union(&right)
             .all(|&label| Label::new(&self.labels[label as usize]).built_in_rank().is_some());
@@ -284,6 +296,15 @@ impl Scores {
         let never = self.spelled(said.difference(&right));
         let mut warnings = Vec::from_iter((!never.is_empty()).then(|| {
             format!("no truth holds the verdict {never}; check the spelling on both sides")
+        }));
+        let gaps = said
+            .iter()
+            .map(|&label| &self.labels[label as usize])
+            .filter(|label| is_saved_gap(label));
+        warnings.extend(gaps.map(|gap| {
+            format!(
+                "`{gap}` is scored as a label; if it marks an empty cell, save such cells empty"
+            )
         }));
         let scored = || {
             self.cells

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{counts::CountTable, mark::Hiding, scores};
 use crate::{
     cli::{Account, Input, InputFlags, OutputFlags, Run, Status},
-    figures::{HidingReason, HidingStatus},
+    figures::{FEWEST_ROWS, HidingReason, HidingStatus},
     text::phrase::breakdown,
 };
 
@@ -25,7 +25,7 @@ Writes suppress.";
 #[command(name = "suppress", bin_name = "probity suppress", version, long_about = HELP)]
 pub struct Args {
     /// The fewest rows that a figure may be about
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..1_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = FEWEST_ROWS, value_parser = clap::value_parser!(u64).range(1..1_000_000_000))]
     min_n: u64,
     /// All earlier outputs, concatenated; an empty file starts a series
     #[arg(long, value_name = "FILE", conflicts_with = "dims")]

@@ -1,6 +1,7 @@
 //! Any table of counts, in which the count is itself the secret.
 
 use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
 
 use super::{
     layout::{Cell, Cells, Layout, Levels, POOLED},
@@ -24,7 +25,7 @@ pub struct CountTable<'a> {
 }
 
 /// A margin that was taken for a cell would protect nothing, and give its parts away.
-const MARGIN_WORDS: [&str; 11] = [
+const MARGIN_WORDS: [&str; 14] = [
     ALL,
     "total",
     "totals",
@@ -32,11 +33,31 @@ const MARGIN_WORDS: [&str; 11] = [
     "grand total",
     "all",
     "sum",
+    "overall",
+    "总体",
+    "总数",
     "合计",
     "总计",
     "小计",
     "全部",
 ];
+
+/// Whether a level always holds as many as several others together, as SQL's ROLLUP marks a margin.
+fn is_sum_of_others(cells: &[Cell], dimension: usize, level: u32) -> bool {
+    let mut slices: HashMap<_, (Option<u64>, u64, usize)> = HashMap::default();
+    for cell in cells.iter().filter(|cell| cell.key[dimension] != POOLED) {
+        let (own, others, count) =
+            slices.entry((&cell.key[..dimension], &cell.key[dimension + 1..])).or_default();
+        if cell.key[dimension] == level {
+            *own = Some(cell.n);
+        } else {
+            (*others, *count) = (others.saturating_add(cell.n), *count + 1);
+        }
+    }
+    let with_it = || slices.values().filter(|(own, ..)| own.is_some());
+    with_it().all(|&(own, others, _)| own == Some(others))
+        && with_it().any(|&(_, others, count)| count > 1 && others > 0)
+}
 
 impl CountTable<'_> {
     pub fn hide(&self, records: &[&str], k: u64) -> Result<Vec<Hiding>> {
@@ -51,6 +72,13 @@ impl CountTable<'_> {
             has_margins || self.total.is_none(),
             "no record has the value of --total; spell it as the table does"
         );
+        for (dimension, name) in self.dimensions.iter().enumerate() {
+            let blanks = [None, Some(String::new())].map(|blank| levels.of(dimension, blank));
+            ensure!(
+                !blanks.into_iter().any(|blank| is_sum_of_others(&cells.list, dimension, blank)),
+                "the rows without `{name}` add up the others, so they look like a margin; pass --total '', or name them"
+            );
+        }
         let releases = [cells.list];
         let layout = Layout::new(&releases)?;
         // Zeros are shown, so a reader knows that every other cell holds at least 1.

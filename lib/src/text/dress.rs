@@ -18,6 +18,19 @@ fn digits(gap: &str) -> impl Iterator<Item = u32> + Clone {
     marks.chars().filter(|c| c.is_numeric()).map(|c| super::fold::narrow(c).into())
 }
 
+/// How far back an opening quotation mark is sought.
+const QUOTE_REACH: usize = 200;
+
+/// How many strokes the mark that opens a gap has.
+fn primes(gap: &str) -> Option<u8> {
+    match gap.chars().next()? {
+        _ if gap.starts_with("''") => Some(2),
+        '\'' | '’' | '′' => Some(1),
+        '"' | '”' | '″' => Some(2),
+        _ => None,
+    }
+}
+
 fn has_both_cases(tokens: &Tokens<'_>) -> bool {
     tokens.original.contains(char::is_lowercase) && tokens.original.contains(char::is_uppercase)
 }
@@ -48,6 +61,19 @@ pub fn contradicts(quote: At<'_>, source: At<'_>) -> bool {
             && source.original().is_ascii()
             && has_both_cases(quote.0)
     };
-    own != other && (marks_differ() || answer_differs())
+    // Feet are not inches. Quotation marks come in pairs, so one that was opened says nothing.
+    let prime_differs = || {
+        let (own, other) = (primes(own), primes(other));
+        let before = |At(tokens, at): At<'_>| {
+            let end = tokens.list[at - 1].start as usize;
+            let before = &tokens.original
+                [tokens.original.ceil_char_boundary(end.saturating_sub(QUOTE_REACH))..end];
+            before.contains(['"', '“', '‘']) || before.contains(" '") || before.starts_with('\'')
+        };
+        source.0.kind(source.1 - 1) == Some(Kind::Number)
+            && own.zip(other).is_some_and(|(a, b)| a != b)
+            && !before(source)
+    };
+    own != other && (marks_differ() || answer_differs() || prime_differs())
         || source.0.kind(source.1 - 1) == Some(Kind::Number) && unit_differs()
 }

@@ -75,19 +75,24 @@ impl<'a> At<'a> {
             && !(is_shouted(self.1) && is_shouted(self.1 - 1))
     }
 
+    /// Whether it is a filler that is part of a word here, as 的 is in 目的.
+    fn is_meant_filler(self) -> bool {
+        let is_part = |&(back, ahead): &(usize, usize)| {
+            WORDING.not_fillers.contains(self.around(back, ahead))
+        };
+        [(1, 1), (0, 2)].iter().any(is_part) && !WORDING.fillers_still.contains(self.around(2, 1))
+    }
+
     /// How many tokens from here may be dropped.
     pub fn filler(self) -> Option<usize> {
         let Self(tokens, at) = self;
         match self.kind()? {
             Kind::Emoji => return (!"❌✗✘🚫⛔❎".contains(self.word())).then_some(1),
             // The break between two numbers comes and goes with the fillers between them.
-            Kind::Symbol => return (self.word() == ",").then_some(1),
+            Kind::Symbol => return tokens.is_break(at).then_some(1),
             _ => {}
         }
         if WORDING.fillers.contains(self.word()) {
-            let is_part = [(1, 1), (0, 2)]
-                .iter()
-                .any(|&(back, ahead)| WORDING.not_fillers.contains(self.around(back, ahead)));
             let is_letter = self.word() == "a"
                 && (self.is_name()
                     || tokens.gap(at + 1) == Gap::Pause
@@ -96,10 +101,7 @@ impl<'a> At<'a> {
             let is_acronym = self.word().len() > 1
                 && self.is_name()
                 && !self.original().contains(char::is_lowercase);
-            let meant = is_part && !WORDING.fillers_still.contains(self.around(2, 1))
-                || is_letter
-                || is_glued
-                || is_acronym;
+            let meant = self.is_meant_filler() || is_letter || is_glued || is_acronym;
             return (!meant).then_some(1);
         }
         let set_off = || tokens.gap(at) == Gap::Pause && tokens.gap(at + 2) == Gap::Pause;
@@ -208,6 +210,14 @@ fn changes_sense(tokens: &Tokens<'_>, words: Range<usize>, others: usize) -> boo
 /// The harmless ways past a difference here.
 pub fn steps(left: At<'_>, right: At<'_>) -> SmallVec<[Step; 4]> {
     let mut steps = SmallVec::new();
+    // An emoji may be dropped, but not exchanged.
+    if left.kind() == Some(Kind::Emoji)
+        && right.kind() == Some(Kind::Emoji)
+        && left.word() != right.word()
+        && right.0.kind(right.1 + 1) != Some(Kind::Emoji)
+    {
+        return steps;
+    }
     steps.extend(left.filler().map(|count| Step {
         left: count,
         right: 0,
@@ -222,7 +232,14 @@ pub fn steps(left: At<'_>, right: At<'_>) -> SmallVec<[Step; 4]> {
     let is_slip = match (left.kind(), right.kind()) {
         (None, _) | (_, None) => return steps,
         (Some(Kind::Han), Some(Kind::Han)) => {
+            // 五分 and 五份 are different amounts.
+            let is_unit = "份分".contains(b)
+                && right.1 > 0
+                && At(right.0, right.1 - 1).is_numeral()
+                && right.0.word(right.1 - 1) != "十";
             WORDING.slips.iter().any(|slips| slips.contains(a) && slips.contains(b))
+                && !is_unit
+                && !(b == "的" && right.is_meant_filler())
         }
         (Some(Kind::Word), Some(Kind::Word)) => {
             a.len().abs_diff(b.len()) < 2

@@ -1,16 +1,18 @@
 //! The command line of `vote`.
 
 use anyhow::{Result, ensure};
-use serde_json::value::RawValue;
 
-use super::count::{Ballot, Consensus, VoteStatus, count};
+use super::{
+    ballots::BallotReader,
+    count::{Consensus, VoteStatus, count},
+};
 use crate::{
     cli::{InputFlags, OutputFlags, Run, Status},
-    domain::{FAILURES, FieldPath, Label},
+    domain::FieldPath,
     records::{
-        fields::{Field, Fields},
+        fields::Fields,
         groups::{GroupKey, Groups},
-        json::{self, Json, Kind},
+        json::{self, Json},
         scan::{Record, Scanner},
     },
     text::phrase::{breakdown, counted},
@@ -55,8 +57,10 @@ pub fn run(args: Args) -> Result<Status> {
     let mut run = Run::start("vote", &args.input, args.output.output.as_deref())?;
     let mut writer = run.writer(&args.output)?;
     let mut fields = Fields::default();
-    let (key, reader) =
-        (GroupKey::new(&args.by, &mut fields), BallotReader::new(&args, &mut fields));
+    let (key, reader) = (
+        GroupKey::new(&args.by, &mut fields),
+        BallotReader::new(&args.require, &args.warn, &mut fields),
+    );
     let (mut groups, input) = (Groups::default(), run.input(&args.input)?);
     let each = |(): &mut (), _, record: &Record<'_>, out: &mut Vec<u8>| {
         key.write(record, out);
@@ -69,8 +73,8 @@ pub fn run(args: Args) -> Result<Status> {
     let (_, account) = run.each_record(input, fields.clone(), || (), each, take)?;
 
     let required: Vec<_> = args.require.iter().map(FieldPath::to_string).collect();
-    let (mut scanner, mut tally, mut out) = (Scanner::new(&fields), [0; 4], String::new());
-    let mut repeated = 0;
+    let (mut scanner, mut tally, mut out) = (Scanner::new(&fields), [0; 3], String::new());
+    let (mut repeated, mut degraded) = (0, 0);
     for records in groups.iter() {
         let read = |(line, number)| reader.read(&scanner.known(line)?, number);
         let ballots = records.iter().copied().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
@@ -81,11 +85,10 @@ pub fn run(args: Args) -> Result<Status> {
             .collect();
         repeated += (ballots.len() - voters.len()) as u64;
         let outcome = count(&ballots, &required, !args.warn.is_empty());
-        tally[if outcome.vote.status == VoteStatus::Degraded {
-            3
-        } else {
-            outcome.vote.consensus as usize
-        }] += 1;
+        match outcome.vote.status {
+            VoteStatus::Ok => tally[outcome.vote.consensus as usize] += 1,
+            VoteStatus::Degraded => degraded += 1,
+        }
         let (shared, own) = (key.shared(&records, &WRITTEN), json::to_string(&outcome));
         let members: Vec<_> = Json(&shared).members().chain(Json(&own).members()).collect();
         out += &json::object(members.iter().map(|(name, value)| (&**name, value.0)));
@@ -103,63 +106,6 @@ pub fn run(args: Args) -> Result<Status> {
         [Consensus::Strong, Consensus::Weak, Consensus::Split].map(|kind| tally[kind as usize]);
     run.finish(
         &account,
-        &breakdown([(strong, "strong"), (weak, "weak"), (split, "split"), (tally[3], "degraded")]),
+        &breakdown([(strong, "strong"), (weak, "weak"), (split, "split"), (degraded, "degraded")]),
     )
-}
-
-struct BallotReader {
-    /// The verdict, confidence, amount, seat and run.
-    own: [Field; 5],
-    failures: [(Field, &'static str); 2],
-    required: Vec<Field>,
-    warned: Vec<Field>,
-}
-
-/// Whether a value says anything.
-fn is_filled(value: Json<'_>) -> bool {
-    match value.kind() {
-        Kind::List => value.items().into_iter().any(is_filled),
-        Kind::Object => value.members().any(|(_, value)| is_filled(value)),
-        _ => value.0 != "false" && value.spelling().is_some(),
-    }
-}
-
-impl BallotReader {
-    fn new(args: &Args, fields: &mut Fields) -> Self {
-        let own = ["verdict", "confidence", "amount", "seat", "run"].map(|name| fields.named(name));
-        let failures = FAILURES.map(|(name, status)| (fields.named(name), status));
-        fields.need(&own[..1], "run `probity parse-verdict` first");
-        // A required field that no ballot has makes a consensus weak, which is the safe side.
-        let required = args.require.iter().map(|path| fields.add(path)).collect();
-        Self {
-            own,
-            failures,
-            required,
-            warned: args.warn.iter().map(|path| fields.needed(path, "check --warn")).collect(),
-        }
-    }
-
-    fn read(&self, record: &Record<'_>, number: u64) -> Result<Ballot> {
-        let [verdict, confidence, amount, seat, run] = self.own.map(|field| record.value(field));
-        let call_failed = record.has_status(&self.failures);
-        let voter = [seat, run]
-            .into_iter()
-            .find(|name| !name.is_null())
-            .map_or(number.to_string(), |name| name.0.into());
-        let warnings =
-            self.warned.iter().map(|&field| record.value(field)).filter(|&value| is_filled(value));
-        Ok(Ballot {
-            voter: RawValue::from_string(voter)?,
-            verdict: verdict
-                .spelling()
-                .filter(|label| !call_failed && !Label::new(label).is_unclear()),
-            call_failed,
-            confidence: confidence.number().filter(|stated| (0.0..=1.0).contains(stated)),
-            amount: amount.number(),
-            filled: self.required.iter().map(|&field| is_filled(record.value(field))).collect(),
-            warnings: warnings
-                .map(|value| RawValue::from_string(value.0.into()))
-                .collect::<Result<_, _>>()?,
-        })
-    }
 }

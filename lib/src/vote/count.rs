@@ -8,6 +8,7 @@ use crate::{domain::Label, stats::Moments};
 
 /// Conviction above this is a strong consensus. The slack keeps a mean of 0.7s from passing by rounding.
 const STRONG: f64 = 0.7 + 1e-12;
+/// A split must never look more convinced than a bare majority that is sure.
 const MOST_IN_A_SPLIT: f64 = 0.45;
 
 pub struct Ballot {
@@ -17,6 +18,8 @@ pub struct Ballot {
     pub verdict: Option<String>,
     pub call_failed: bool,
     pub confidence: Option<f64>,
+    /// Whether it states one that is no number from 0 to 1.
+    pub is_confidence_unusable: bool,
     pub amount: Option<f64>,
     /// Whether each field of `--require` is filled.
     pub filled: Vec<bool>,
@@ -103,6 +106,9 @@ pub fn count<'a>(
                 .collect();
             let reason = (!lacking.is_empty())
                 .then(|| format!("no ballot of the majority has {}", lacking.join(", ")));
+            let is_unusable = camp.iter().any(|ballot| ballot.is_confidence_unusable);
+            let reason =
+                reason.or(is_unusable.then(|| "a confidence is no number from 0 to 1".into()));
             (
                 if conviction > STRONG && reason.is_none() {
                     Consensus::Strong

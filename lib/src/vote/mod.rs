@@ -1,5 +1,6 @@
 //! `vote`: each group of ballots as one verdict. A tie is never HOLD.
 
+mod ballots;
 mod cli;
 mod count;
 

@@ -17,8 +17,7 @@ use crate::{
 };
 
 pub const NEVER_CLOSED: &str = "a quoted cell is never closed; the file may be cut off";
-const TEXT_AFTER_QUOTE: &str =
-    "text follows a cell's closing quote; put the whole cell in quotes and double those inside it";
+const TEXT_AFTER_QUOTE: &str = "text follows a cell's closing quote; put the whole cell in quotes and double those inside it, with no backslash";
 
 pub enum Block {
     Rows(Rows),

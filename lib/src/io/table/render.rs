@@ -127,8 +127,13 @@ impl Renderer {
     fn too_wide(&self, row: &Row) -> BadLine {
         let (cells, width, delimiter) = (row.extent(), self.header.width(), self.header.delimiter);
         let cause = format!(
-            "{cells} cells under a header of {width}; put quotes around any cell that holds {:?}",
-            char::from(delimiter)
+            "{cells} cells under a header of {width}; put quotes around any cell that holds {:?}{}",
+            char::from(delimiter),
+            if cells == width + 1 && row.cell(0) == (row.line - self.header.line).to_string() {
+                ", or leave out R's row names"
+            } else {
+                ""
+            }
         );
         BadLine { line: row.line, cause, text: row.text(delimiter) }
     }

@@ -8,13 +8,13 @@ use crate::{
     records::json,
     text::{
         fold::narrowed,
+        missing::is_missing,
         number::{DecimalMark, Spelled, is_code, is_plain_decimal},
     },
 };
 
-/// Stand-ins for a missing value. They stay as typed, but do not make a column text.
-const MISSING: [&str; 11] =
-    ["n/a", "na", "n.a.", "k.a.", "nan", "null", "none", "inf", "-inf", "infinity", "-infinity"];
+/// They stay as typed, as missing values do, and do not make a column text.
+const INFINITIES: [&str; 4] = ["inf", "-inf", "infinity", "-infinity"];
 /// So few different words among fractions are remarks such as "halted", however often they come.
 const MOST_REMARKS: usize = 3;
 /// No number or date is longer.
@@ -145,7 +145,8 @@ impl Evidence {
     fn examine_word(&mut self, cell: &str) -> Class {
         if boolean(cell).is_some() {
             Class::Boolean
-        } else if is_missing(cell) {
+        } else if is_missing(cell) || INFINITIES.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        {
             Class::Missing
         } else {
             self.add_remark(cell);
@@ -282,17 +283,6 @@ impl Evidence {
 
 fn spanning(a: Option<(Day, Day)>, b: Option<(Day, Day)>) -> Option<(Day, Day)> {
     a.into_iter().chain(b).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-}
-
-/// Empty, a stand-in, a spreadsheet's error, or only punctuation.
-fn is_missing(cell: &str) -> bool {
-    let is_error = cell.starts_with('#')
-        && cell.len() < 10
-        && !cell.contains(char::is_lowercase)
-        && cell.ends_with(['!', '?', 'A']);
-    is_error
-        || !cell.contains(char::is_alphanumeric)
-        || MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 fn sole_mark(only_with: [u64; 2]) -> Option<DecimalMark> {

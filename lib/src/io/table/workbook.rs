@@ -4,6 +4,7 @@ use std::{fs::File, io::BufReader};
 
 use anyhow::{Context, Result, bail};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use foldhash::HashMap;
 
 use crate::{
     io::spool::{SharedFile, temporary_file},
@@ -48,6 +49,11 @@ pub fn sheet_as_csv(file: File, wanted: Option<&str>) -> Result<Sheet> {
 
 fn write_csv(book: &mut Xlsx<BufReader<File>>, name: &str) -> Result<(SharedFile, usize)> {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(temporary_file()?);
+    // pandas merges a column's repeated values, and only the first cell then holds the value.
+    let merged =
+        book.merge_cells_by_sheet_name(name)?.into_iter().filter(|area| area.start.1 == area.end.1);
+    let last_rows: HashMap<_, _> = merged.map(|area| (area.start, area.end.0)).collect();
+    let mut carried: HashMap<u32, (u32, String)> = HashMap::default();
     let mut cells = book.worksheet_cells_reader(name)?;
     let (mut row, mut texts, mut width) = (0, Vec::<String>::new(), 1);
     while let Some((cell, style)) = cells.next_cell_with_style_id()? {
@@ -65,9 +71,13 @@ fn write_csv(book: &mut Xlsx<BufReader<File>>, name: &str) -> Result<(SharedFile
             texts.resize(texts.len().max(1), String::new());
             writer.write_record(texts.drain(..))?;
         }
-        row = cell_row;
         width = width.max(column as usize + 1);
         texts.resize(width, String::new());
+        if std::mem::replace(&mut row, cell_row) < cell_row {
+            carried.retain(|_, (last, _)| *last >= row);
+            carried.iter().for_each(|(&column, (_, text))| texts[column as usize].clone_from(text));
+        }
+        carried.extend(last_rows.get(&(row, column)).map(|&last| (column, (last, text.clone()))));
         texts[column as usize] = text;
     }
     if !texts.is_empty() {

@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     parse::{
-        fit::{is_just_a_label, stated_scale},
-        json::{Node, is_number},
-        schema::{Form, KeyMatch, Schema, split_hint},
+        fit::is_just_a_label,
+        json::Node,
+        schema::{Form, KeyMatch, Schema, fold_key, split_hint},
         vocabulary::WORDS,
     },
     text::{fold::narrow, lexicon::is_letter},
@@ -84,6 +84,8 @@ pub fn collect<'a>(
     for (index, keys) in keys.iter().enumerate() {
         statements.extend((0..keys.len()).filter_map(|place| page.statement(index, place)));
     }
+    let unkeyed = lines.iter().zip(&keys).filter(|(_, keys)| keys.is_empty());
+    statements.extend(unkeyed.filter_map(|(line, _)| correction(line, schema)));
     let is_plain = |line: &&str| {
         let key = line.split_once(':').map_or("*", |(key, _)| key);
         line.trim().is_empty()
@@ -91,6 +93,22 @@ pub fn collect<'a>(
                 && key.split(' ').count() < 4
     };
     lines.iter().all(is_plain)
+}
+
+/// `Correction: SELL`, whose key is only a mark of finality.
+fn correction<'a>(line: &'a str, schema: &Schema) -> Option<Statement<'a>> {
+    let (key, value) = line.split_once([':', '：']).filter(|(key, _)| key.len() < KEY_REACH)?;
+    let property = schema.main_property()?;
+    let Form::Label(labels) = schema.form_of(property) else { return None };
+    let (key, value) = (fold_key(undecorated(key)), tidy(value, line));
+    let is_marked = WORDS.final_marks.contains(&key) || WORDS.reversals.strip(&key) == Some("");
+    (is_marked && is_just_a_label(value, labels)).then(|| {
+        Statement::new(
+            KeyMatch { property, is_final: true },
+            Node::Bare(value.into()),
+            Setting::Keyed,
+        )
+    })
 }
 
 fn keys_in<'a>(line: &'a str, schema: &Schema) -> Vec<Keyed<'a>> {
@@ -145,7 +163,11 @@ fn keys_in<'a>(line: &'a str, schema: &Schema) -> Vec<Keyed<'a>> {
         }
     }
     if keys.is_empty() {
-        keys.extend(table_row(line, schema).or_else(|| title(line, schema)));
+        keys.extend(
+            table_row(line, schema)
+                .or_else(|| tabbed_row(line, schema))
+                .or_else(|| title(line, schema)),
+        );
     }
     keys
 }
@@ -201,6 +223,14 @@ fn table_row<'a>(line: &'a str, schema: &Schema) -> Option<Keyed<'a>> {
     Some(Keyed { found, key: key.trim(), start: 0, value: line.find('|')? + key.len() + 2 })
 }
 
+/// Two cells with a tab between them, as `ingest` writes the rows of a web page's table.
+fn tabbed_row<'a>(line: &'a str, schema: &Schema) -> Option<Keyed<'a>> {
+    let (key, value) = line.trim_end().split_once('\t')?;
+    let find = |key: &str| schema.root().keys.find(key.trim());
+    let found = find(key).filter(|_| !value.contains('\t') && find(value).is_none())?;
+    Some(Keyed { found, key: key.trim(), start: 0, value: key.len() + 1 })
+}
+
 /// A heading, or a line in bold, that is only a key.
 fn title<'a>(line: &'a str, schema: &Schema) -> Option<Keyed<'a>> {
     let is_title = heading(line).is_some()
@@ -237,9 +267,7 @@ impl<'a> Page<'_, 'a> {
             value = value.trim_end_matches([',', ';', '，', '；', '|', '—', '·', '/', '-', ' ']);
         }
         let (value, last_line, setting) = match form {
-            _ if following.is_some() => {
-                (Node::bare(with_hint(value, keyed.key, form)), None, Setting::Keyed)
-            }
+            _ if following.is_some() => (Node::bare(value.into()), None, Setting::Keyed),
             _ if value.is_empty() => {
                 let (value, last_line) = self.below(index, form)?;
                 (value, last_line, Setting::Below)
@@ -254,7 +282,7 @@ impl<'a> Page<'_, 'a> {
                     });
                 (Node::bare(text), Some(last), Setting::Keyed)
             }
-            _ => (Node::bare(with_hint(value, keyed.key, form)), Some(index), Setting::Keyed),
+            _ => (Node::bare(value.into()), Some(index), Setting::Keyed),
         };
         let cut = self.segment.cut && last_line == Some(self.lines.len() - 1);
         let value = match value {
@@ -351,37 +379,5 @@ fn tidy<'a>(value: &'a str, line: &str) -> &'a str {
         value.trim_end_matches('*').trim_end()
     } else {
         value
-    }
-}
-
-/// A bare number with the scale that its key states: `Confidence (1-10): 1` is a tenth.
-fn with_hint<'a>(value: &'a str, key: &str, form: &Form) -> Cow<'a, str> {
-    let (Form::Number(rule), (_, Some(hint))) = (form, split_hint(key)) else {
-        return value.into();
-    };
-    let number = value.trim_matches(['*', '.']);
-    if !is_number(&number.replace(',', "")) {
-        return value.into();
-    }
-    let unit =
-        hint.trim().trim_start_matches("in ").trim_start_matches("单位：").trim_start_matches('$');
-    let before_top = unit.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let is_scale = ["-", "–", "~", "to", "of", "/", "满分"]
-        .iter()
-        .any(|mark| before_top.trim_end().ends_with(mark));
-    let top = unit[before_top.len()..]
-        .parse::<f64>()
-        .ok()
-        .filter(|_| is_scale)
-        .or_else(|| stated_scale(unit));
-    match top {
-        Some(top) if rule.maximum.is_some_and(|bound| bound.value != top) => {
-            format!("{number}/{top}").into()
-        }
-        _ if WORDS.multipliers.opening(unit).is_some() => format!("{number} {unit}").into(),
-        _ if unit.ends_with('%') && (rule.minimum.is_some() || rule.percent) => {
-            format!("{number}%").into()
-        }
-        _ => value.into(),
     }
 }

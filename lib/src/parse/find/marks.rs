@@ -110,14 +110,7 @@ pub fn collect<'a>(text: &'a str, schema: &Schema, statements: &mut Vec<Statemen
         memmem::find_iter(text.as_bytes(), opener).map(move |at| near(&text[at + opener.len()..]))
     };
     let bracketed = after("[[").filter_map(|rest| {
-        let (inside, after) =
-            rest.split_once("]]").filter(|(inside, _)| !inside.contains(['[', ']']))?;
-        // `[[4]] out of 5`.
-        let scale = after
-            .lines()
-            .next()
-            .filter(|after| WORDS.fractions.opens(after.trim_start()) && is_number(inside));
-        Some(scale.map_or(Cow::from(inside), |scale| format!("{inside}{scale}").into()))
+        rest.split_once("]]").filter(|(inside, _)| !inside.contains(['[', ']']))
     });
     let boxed = after("\\boxed{").filter_map(|rest| {
         let mut depth = 1;
@@ -125,12 +118,25 @@ pub fn collect<'a>(text: &'a str, schema: &Schema, statements: &mut Vec<Statemen
             depth += i32::from(c == '{') - i32::from(c == '}');
             depth == 0
         };
-        Some(rest[..rest.find(closes)?].trim().into())
+        let end = rest.find(closes)?;
+        Some((rest[..end].trim(), &rest[end + 1..]))
     });
+    // `[[4]] out of 5` and `\boxed{1.5} million`.
+    let with_scale = |(inside, after): (&'a str, &str)| {
+        let opens = |after: &str| {
+            WORDS.fractions.opens(after)
+                || WORDS.percents.opens(after)
+                || WORDS.multipliers.opening(after).is_some()
+        };
+        let scale =
+            after.lines().next().filter(|after| is_number(inside) && opens(after.trim_start()));
+        scale.map_or(Cow::from(inside), |scale| format!("{inside}{scale}").into())
+    };
     let key = KeyMatch { property, is_final: false };
     statements.extend(
         bracketed
             .chain(boxed)
+            .map(with_scale)
             .map(|inside| Statement::new(key, Node::Bare(inside), Setting::Keyed)),
     );
 }

@@ -95,6 +95,16 @@ impl Finder<'_> {
         {
             return self.in_value(node, origin, found);
         }
+        // Nothing in a fence of valid JSON is a mark of thinking, whatever its strings hold.
+        let fenced =
+            || text.trim().strip_prefix("```")?.trim_start_matches("json").strip_suffix("```");
+        if let Some(node) = fenced()
+            .and_then(json::read_valid)
+            .filter(|node| self.section.is_none() && self.has_key(node))
+        {
+            found.unwrapped = true;
+            return self.in_json(node, origin, found);
+        }
         match preface::without_thinking(preface::without_end_tokens(text)) {
             Cow::Borrowed(rest) => {
                 found.unwrapped |= rest.trim().len() < text.trim().len();

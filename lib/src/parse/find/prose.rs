@@ -1,6 +1,8 @@
 //! A label in running text: "the verdict is X", "I recommend X", "Therefore, X", or a first or
 //! last sentence that is just the label. A mere mention is no answer.
 
+use std::sync::LazyLock;
+
 use memchr::memmem;
 
 use super::{Segment, Setting, Statement, lines::bullet};
@@ -19,13 +21,20 @@ const KEY_REACH: usize = 60;
 /// Whether a text may say "the final KEY is X". Most do not, and need not be cut into sentences.
 fn may_say_final(text: &str) -> bool {
     // The first letter may be a capital.
-    let mut marks = WORDS
-        .final_marks
-        .iter()
-        .flat_map(|mark| memmem::find_iter(text.as_bytes(), &mark.as_bytes()[1..]));
+    static MARKS: LazyLock<Vec<memmem::Finder<'_>>> = LazyLock::new(|| {
+        WORDS.final_marks.iter().map(|mark| memmem::Finder::new(&mark.as_bytes()[1..])).collect()
+    });
+    if !WORDS.copulas.iter().any(|copula| text.contains(copula.as_str())) {
+        return false;
+    }
+    let mut marks = MARKS.iter().flat_map(|mark| mark.find_iter(text.as_bytes()));
     let is_near =
         |at: usize| &text[text.ceil_char_boundary(at)..text.ceil_char_boundary(at + KEY_REACH)];
     marks.any(|at| WORDS.copulas.iter().any(|copula| is_near(at).contains(copula.as_str())))
+}
+
+fn start_of(sentence: &str) -> &str {
+    &sentence[..sentence.floor_char_boundary(LONGEST_SENTENCE)]
 }
 
 fn ends_in_list_number(text: &str) -> bool {
@@ -73,7 +82,10 @@ pub fn collect<'a>(
         said.key.property == property && said.setting == Setting::Below && said.key.is_final
     });
     let inside = |said: &Statement<'_>| {
-        Some((said.key, in_clauses(said.value.words()?, schema, plain, labels)?.1.to_owned()))
+        Some((
+            said.key,
+            in_clauses(start_of(said.value.words()?), schema, plain, labels)?.1.to_owned(),
+        ))
     };
     let found: Vec<_> = under_headings.filter_map(inside).collect();
     statements.extend(
@@ -94,9 +106,7 @@ pub fn collect<'a>(
     if cut {
         all.pop();
     }
-    all.iter_mut().for_each(|sentence| {
-        *sentence = &sentence[..sentence.floor_char_boundary(LONGEST_SENTENCE)]
-    });
+    all.iter_mut().for_each(|sentence| *sentence = start_of(sentence));
     let is_label = |sentence: &str| {
         !only_final && labels.is_some_and(|labels| is_just_a_label(sentence, labels))
     };

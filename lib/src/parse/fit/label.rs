@@ -150,6 +150,9 @@ pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
     if offered > 0 {
         return Reading::Offered(offered + 1);
     }
+    if has_parallel(index, rest, labels) {
+        return Reading::Offered(2);
+    }
     let next = after_emphasis(rest);
     let glued = rest.starts_with(is_unspaced)
         && !WORDS.suffixes.opens(rest)
@@ -204,6 +207,27 @@ pub fn read(text: &str, labels: &Labels, strict: bool) -> Reading {
         respelled: !annotated || hit.spelling != labels.values[index].0,
         annotated,
     }
+}
+
+/// Whether another label follows in the same frame, as in `A) 5 and C) 7` or `BUY for X, HOLD for Y`.
+fn has_parallel(first: usize, rest: &str, labels: &Labels) -> bool {
+    let frame = |rest: &str| {
+        [")", "）", "for "].into_iter().find(|frame| after_emphasis(rest).starts_with(frame))
+    };
+    let Some(own) = frame(rest) else { return false };
+    let sentence =
+        rest.split(['\n', '。']).next().unwrap_or_default().split(". ").next().unwrap_or_default();
+    let is_judged = |rest: &str| {
+        WORDS.verbs.occurs_in(first_clause(after_emphasis(rest).strip_prefix(own).unwrap_or(rest)))
+    };
+    word_starts(sentence)
+        .filter_map(|at| {
+            at.strip_prefix([',', ';', '，', '；']).or_else(|| WORDS.alternatives.strip(at))
+        })
+        .filter_map(|next| Hit::opening(next, labels))
+        .any(|other| {
+            other.index != Some(first) && frame(other.rest) == Some(own) && !is_judged(other.rest)
+        })
 }
 
 /// How many other labels are offered beside the first, and the text after its repetitions.

@@ -8,7 +8,6 @@ use std::{borrow::Cow, cell::Cell};
 
 use label::Reading;
 pub use label::is_just_a_label;
-pub use number::stated_scale;
 use serde_json::value::RawValue;
 use statements::Said;
 
@@ -108,6 +107,7 @@ pub struct Fitter<'s> {
 impl<'s> Fitter<'s> {
     /// `size` is the length of the answer.
     pub fn new(schema: &'s Schema, size: usize) -> Self {
+        // Enough for every value of an honest answer to meet a dozen branches.
         Self { schema, fuel: Cell::new(10_000 + 16 * size) }
     }
 

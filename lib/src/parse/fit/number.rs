@@ -3,9 +3,16 @@
 
 use super::label::{self, Reading, after_emphasis, first_clause, is_undercut_by, strip_decoration};
 use crate::{
-    parse::{json::is_number, notes::What, schema::NumberRule, vocabulary::WORDS},
+    parse::{
+        json::is_number,
+        notes::What,
+        schema::{NumberRule, split_hint},
+        vocabulary::WORDS,
+    },
     text::{
         fold::{is_invisible, narrow},
+        lexicon::word_starts,
+        missing::is_missing,
         number::{Spelled, is_currency},
     },
 };
@@ -23,6 +30,16 @@ pub fn read(
     may_drop_minus: bool,
     strict: bool,
 ) -> Result<Read, What> {
+    // Nearly all are a short plain fraction, which nothing below would change.
+    let is_plain = !rule.integer
+        && text.len() < 16
+        && text.starts_with("0.")
+        && !text.ends_with('0')
+        && is_number(text)
+        && !text.contains(['e', 'E']);
+    if is_plain && text.parse().is_ok_and(|value| rule.allows(value)) {
+        return Ok((text.into(), Vec::new()));
+    }
     let visible: String = text[..text.floor_char_boundary(REACH)]
         .chars()
         .filter(|&c| !is_invisible(c))
@@ -80,7 +97,10 @@ fn in_words(text: &str, rule: &NumberRule) -> Result<Read, What> {
     match (inside, level(text), words) {
         (Some((words, quantity, bracketed)), ..)
             if words.contains(char::is_alphabetic)
-                && (bracketed || matches!(level(words), Some(Reading::Label { .. })))
+                && (bracketed
+                    && !is_missing(words.trim())
+                    && !WORDS.placeholders.occurs_in(words)
+                    || matches!(level(words), Some(Reading::Label { .. })))
                 && !words.contains(char::is_numeric)
                 && quantity.rest_is_scale() =>
         {
@@ -124,16 +144,21 @@ impl<'t> Quantity<'t> {
             is_amount |= currency.is_some();
             bracketed |= first == '(';
             text = match first {
-                '-' | '−' | '–' | '负'
+                '-' | '−' | '–' | '‐' | '‑' | '‒' | '负'
                     if !negative && !text[first.len_utf8()..].starts_with(' ') =>
                 {
                     negative = true;
                     &text[first.len_utf8()..]
                 }
-                '-' | '−' | '–' | '<' | '>' | '≥' | '≤' | '±' | '√' | '≠' | '#' => {
+                '-' | '−' | '–' | '<' | '>' | '≥' | '≤' | '≧' | '≦' | '⩾' | '⩽' | '±' | '√'
+                | '≠' | '#' => {
                     return None;
                 }
                 _ if text.starts_with("~~") => return None,
+                // It may be a minus, or a dash after the key.
+                '—' if text[first.len_utf8()..].starts_with(|c: char| c.is_ascii_digit()) => {
+                    return None;
+                }
                 _ => currency
                     .or_else(|| WORDS.approximations.strip(text))
                     .or_else(|| strip_decoration(text))?,
@@ -158,7 +183,9 @@ impl<'t> Quantity<'t> {
             digits: text[..length].replace('_', ""),
             power: 0,
             is_amount,
-            rest: &text[length..],
+            // In `[[4]]/5` the scale stands outside the marks.
+            rest: text[length..]
+                .trim_start_matches(|c| matches!(c, ']' | '}') || bracketed && c == ')'),
         };
         quantity.take_multipliers()?;
         Some(quantity)
@@ -169,7 +196,8 @@ impl<'t> Quantity<'t> {
             && let Some((power, rest)) = WORDS.multipliers.opening(unit)
             && !rest.starts_with(['克', '米', '瓦', '分'])
         {
-            if matches!(&unit[..unit.len() - rest.len()], "m" | "mm" | "b" | "W") && !self.is_amount
+            if matches!(&unit[..unit.len() - rest.len()], "m" | "mm" | "b" | "W" | "t" | "T")
+                && !self.is_amount
             {
                 return None;
             }
@@ -254,8 +282,32 @@ impl<'t> Quantity<'t> {
     }
 }
 
+/// A bare number with the scale or unit that its key states: `Confidence (1-10): 1` is a tenth.
+pub fn with_hint(value: &str, key: &str, rule: &NumberRule) -> Option<String> {
+    let (hint, number) = (split_hint(key).1?.trim(), value.trim_matches(['*', '.']));
+    if !is_number(&number.replace(',', "")) {
+        return None;
+    }
+    let before_top = hint.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_scale = ["-", "–", "~", "to", "of", "/", "满分"]
+        .iter()
+        .any(|mark| before_top.trim_end().ends_with(mark));
+    let top =
+        hint[before_top.len()..].parse().ok().filter(|_| is_scale).or_else(|| stated_scale(hint));
+    let unit = word_starts(hint).find(|unit| WORDS.multipliers.opening(unit).is_some());
+    let has_digits = hint.contains(|c: char| c.is_ascii_digit());
+    match (top, unit.filter(|_| !has_digits)) {
+        (Some(top), _) if rule.maximum.is_some_and(|bound| bound.value != top) => {
+            Some(format!("{number}/{top}"))
+        }
+        (_, Some(unit)) => Some(format!("{number} {unit}")),
+        _ => (hint.ends_with('%') && (rule.minimum.is_some() || rule.percent))
+            .then(|| format!("{number}%")),
+    }
+}
+
 /// The top of the scale that the words after a number name: `(on a 1-5 scale)`, `满分5分`.
-pub fn stated_scale(text: &str) -> Option<f64> {
+fn stated_scale(text: &str) -> Option<f64> {
     let near = text[..text.floor_char_boundary(40)].split([')', '）', '。', ';', '\n']).next()?;
     let near = near.split(". ").next().filter(|near| WORDS.scales.occurs_in(near))?;
     near.split(|c: char| !c.is_ascii_digit())

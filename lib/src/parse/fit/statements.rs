@@ -3,7 +3,7 @@
 //! Keys marked as final outrank the rest. Statements of equal rank that disagree give null,
 //! since neither the first nor the last is safe.
 
-use super::{Fitted, Fitter, Place, Refusal};
+use super::{Fitted, Fitter, Place, Refusal, number::with_hint};
 use crate::{
     parse::{
         find::Setting,
@@ -96,9 +96,15 @@ impl Fitter<'_> {
         let mut notes = Vec::from_iter(
             said.alias.map(|key| place.note(What::Alias, Some(&Node::Text(key.into())))),
         );
+        let hinted = match (&self.schema.types[property.of].form, said.alias) {
+            (Form::Number(rule), Some(key)) => {
+                said.value.words().and_then(|value| with_hint(value, key, rule))
+            }
+            _ => None,
+        };
         let fitted = self.fit(
             property.of,
-            said.value,
+            hinted.map(|text| Node::Bare(text.into())).as_ref().unwrap_or(said.value),
             Place { strict: said.setting == Setting::Below, ..place },
             &mut notes,
         );
@@ -174,7 +180,7 @@ fn settle(
     let contradicts = |attempt: &&Attempt<'_>| match &attempt.fitted {
         Ok(other) => other != value,
         Err(Refusal::Negated(denied)) => denied == value,
-        Err(refusal) => matches!(refusal, Refusal::OutOfRange | Refusal::Other),
+        Err(refusal) => matches!(refusal, Refusal::OutOfRange | Refusal::Other | Refusal::Offered),
     };
     if let Some(other) = attempts.iter().find(contradicts) {
         let items = [&attempts[chosen], other].map(|attempt| attempt.said.value.clone()).into();

@@ -64,13 +64,7 @@ fn follow<'a>(document: &'a Value, reference: &Value) -> Result<&'a Value> {
 
 /// A pointer is a URI fragment, so `[` or Chinese in it may be written as `%5B`.
 fn percent_decoded(text: &str) -> Option<String> {
-    let mut pieces = text.split('%');
-    let mut bytes = Vec::from(pieces.next()?);
-    for piece in pieces {
-        bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
-        bytes.extend_from_slice(&piece.as_bytes()[2..]);
-    }
-    String::from_utf8(bytes).ok()
+    percent_encoding::percent_decode_str(text).decode_utf8().ok().map(String::from)
 }
 
 /// Adds a keyword so that both it and any earlier one hold.

@@ -123,9 +123,13 @@ impl Schema {
 
     /// Fails with the place named when the schema cannot be used.
     pub fn parse(text: &str) -> Result<Self> {
+        let document: serde_json::Value = crate::text::settings::from_json(text)?;
+        // A request to OpenAI wraps the schema of its answer.
+        let wrapped = ["/json_schema/schema", "/schema"]
+            .into_iter()
+            .find_map(|place| document.pointer(place));
         compile::compile(
-            &serde_json::from_str(text)
-                .map_err(|error| anyhow::anyhow!("not JSON: {error}; mend it"))?,
+            wrapped.filter(|_| document.get("properties").is_none()).unwrap_or(&document),
         )
     }
 

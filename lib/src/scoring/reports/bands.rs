@@ -21,7 +21,7 @@ pub const SPEC: Spec = Spec {
     title: ["Confidence bands", "置信区段"],
     note: [
         "Confident is no and yes together. A miss was true, but fell in no.",
-        "confident 为 no 与 yes 之和。漏报指实际为真却落入 no。",
+        "“有把握”为“否”与“是”之和。漏报指实际为真却落入“否”。",
     ],
     flags: &["at", "probability"],
     keys: &["band"],

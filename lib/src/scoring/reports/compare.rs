@@ -34,7 +34,7 @@ pub const SPEC: Spec = Spec {
     title: ["Arms against the control", "实验组与对照组"],
     note: [
         "Differences are in percentage points. Hit is right, hold is HOLD, and flip is a changed verdict.",
-        "差值以百分点计。hit 为命中，hold 为持有，flip 为判断改变。",
+        "差值以百分点计。",
     ],
     flags: &["key", "control", "arm"],
     keys: &["arm", "metric"],

@@ -91,13 +91,14 @@ fn vouched_for(record: Json<'_>, kept: &[String], k: u64) -> Result<Hiding> {
         "the report `{0}` cannot be protected; leave it out, or pass --keep {0} if it gives nothing away",
         excerpt(&report)
     );
+    let spec = reports::named(&report);
+    // Rows that are counted by their truth make `n` an outcome, and a truth that no row has one too.
+    let n_is_secret = spec.is_some_and(|spec| spec.keys.contains(&"truth"));
     let is_safe = |size: Json<'_>| count(size).is_some_and(|n| n == 0 || n >= k);
-    if record.get("n").is_some_and(is_safe) && record.get("base_n").is_none_or(is_safe) {
+    let is_large = |size: Json<'_>| count(size).is_some_and(|n| n >= k || n == 0 && !n_is_secret);
+    if record.get("n").is_some_and(is_safe) && record.get("base_n").is_none_or(is_large) {
         return Ok(Hiding::default());
     }
-    let spec = reports::named(&report);
-    // Rows that are counted by their truth make `n` an outcome.
-    let n_is_secret = spec.is_some_and(|spec| spec.keys.contains(&"truth"));
     let is_figure = |name: &str, value: Json<'_>| {
         spec.is_some_and(|spec| spec.figure(name).is_some())
             || value.kind() != Kind::Text

@@ -143,6 +143,11 @@ impl<'t> Tokens<'t> {
         self.list.get(index).map_or(Gap::Pause, |token| token.gap)
     }
 
+    /// Whether the token only parts two numbers.
+    pub fn is_break(&self, index: usize) -> bool {
+        self.word(index) == NUMBER_BREAK
+    }
+
     pub fn kind(&self, index: usize) -> Option<Kind> {
         self.list.get(index).map(|token| token.kind)
     }
@@ -164,6 +169,7 @@ impl<'t> Tokens<'t> {
                 '0'..='9' => self.take_number(),
                 _ => self.take_other(c, width),
             }
+            assert!(self.at > start, "folding is stuck at {c:?}");
         }
     }
 

@@ -102,9 +102,8 @@ impl Tokens<'_> {
             }
             '%' | '٪' => self.take("percent", width, Kind::Symbol),
             '&' => self.take("and", width, Kind::Symbol),
-            '.' if self.number_follows(after, false)
-                && !attached(|c| !c.is_whitespace() && !"(-−<>=$".contains(c))
-                && !rest[width..].starts_with('.') =>
+            '.' if self.visible_at(after).0.is_ascii_digit()
+                && !attached(|c| !c.is_whitespace() && !"(-−<>=$".contains(c)) =>
             {
                 self.take_number();
             }
@@ -123,6 +122,10 @@ impl Tokens<'_> {
             {
                 self.take("-", width, Kind::Symbol)
             }
+            // Unlike a hyphen, this sign is a minus also before a space.
+            '−' if self.number_follows(after, true) => self.take("-", width, Kind::Symbol),
+            '≦' | '⩽' => self.take("≤", width, Kind::Symbol),
+            '≧' | '⩾' => self.take("≥", width, Kind::Symbol),
             '~' | '≈' if self.number_follows(after, c == '≈') && !attached(|c| c == '~') => {
                 self.take("≈", width, Kind::Symbol)
             }
@@ -143,6 +146,9 @@ impl Tokens<'_> {
             '<' | '>' | '=' | '^'
                 if self.number_follows(after, true)
                     || self.follows_number()
+                    || matches!(c, '<' | '>')
+                        && attached(is_letter)
+                        && is_letter(self.char_at(after).0)
                     || attached(|c| c == ' ') && rest[width..].starts_with(' ') =>
             {
                 self.take(c.encode_utf8(&mut [0; 4]), width, Kind::Symbol);
@@ -150,11 +156,13 @@ impl Tokens<'_> {
             '+' if !starts_line() || self.number_follows(after, false) => {
                 self.take("+", width, Kind::Symbol)
             }
-            _ if is_currency(c) || "≤≥≠±‰°÷↑↓".contains(c) => self.take(
-                if c == '￥' { '¥' } else { c }.encode_utf8(&mut [0; 4]),
-                width,
-                Kind::Symbol,
-            ),
+            _ if is_currency(c) || "≤≥≠±‰°÷↑↓√∞∈∉⊂⊃≪≫¢".contains(c) => {
+                self.take(
+                    if c == '￥' { '¥' } else { c }.encode_utf8(&mut [0; 4]),
+                    width,
+                    Kind::Symbol,
+                )
+            }
             '(' if is_bracketed_amount(&rest[width..], attached(is_currency)) => {
                 self.take("(", width, Kind::Symbol)
             }
