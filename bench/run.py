@@ -17,8 +17,7 @@ from peers import OUT
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 5
-# No new round starts after this many seconds.
-PATIENCE = 3
+PATIENCE_SECONDS = 3
 
 
 class Cost(NamedTuple):
@@ -35,9 +34,14 @@ def watch(*command: str) -> list[float]:
     return [float(word) for word in ran.stdout.split()]
 
 
+def is_enough(times: list[float]) -> bool:
+    """The first round may have read its files from the disk, so it never stands alone."""
+    return len(times) >= (2 if sum(times) > PATIENCE_SECONDS else ROUNDS)
+
+
 def time_command(command: str) -> Cost:
     costs: list[Cost] = []
-    while len(costs) < ROUNDS and sum(cost.seconds for cost in costs) < PATIENCE:
+    while not is_enough([cost.seconds for cost in costs]):
         Path(OUT).unlink(missing_ok=True)
         costs.append(Cost(*watch("bash", "-o", "pipefail", "-c", f"{command} > {OUT}")))
     return Cost(min(cost.seconds for cost in costs), max(cost.mib for cost in costs))
@@ -46,7 +50,7 @@ def time_command(command: str) -> Cost:
 def print_peer_time(job: str, peer: str) -> None:
     """The peer's work alone, without Python's start and its imports."""
     times: list[float] = []
-    while len(times) < ROUNDS and sum(times) < PATIENCE:
+    while not is_enough(times):
         Path(OUT).unlink(missing_ok=True)
         start = time.perf_counter()
         JOBS[job].peers[peer]()
@@ -64,7 +68,7 @@ def compare(name: str, job: Job) -> str:
     for peer in job.peers:
         seconds, _, mib = watch(sys.executable, str(HERE / "run.py"), "--peer", peer, name)
         costs[peer] = Cost(seconds, mib)
-        if not answer or answer != (theirs := digest(job)):
+        if (theirs := digest(job)) != answer or not answer:
             raise SystemExit(f"{name}: probity gives {answer}, and {peer} gives {theirs}")
     peer, best = min(costs.items(), key=lambda item: item[1])
     return (

@@ -3,7 +3,10 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::shell::{Scratch, assert_figures};
+use crate::{
+    generate,
+    shell::{Scratch, assert_figures},
+};
 
 const GAP: usize = 5;
 const DAYS: usize = 59;
@@ -76,4 +79,25 @@ fn every_window_follows_the_rules() {
             .collect();
         assert_figures(&got, &want);
     }
+}
+
+#[test]
+fn closes_are_found_across_gaps_of_any_length() {
+    let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(14));
+    let (mut prices, mut calls, mut want) = (Vec::new(), Vec::new(), Vec::new());
+    for asset in 0..40 {
+        let longest = [3, 40, 200, 3000][asset % 4];
+        let mut days = vec![0];
+        (0..12).for_each(|last| days.push(days[last] + rng.usize(1..longest)));
+        let close = |&day| json!({"date": generate::date(day), "asset": asset, "close": day + 1});
+        prices.extend(days.iter().map(close));
+        for day in days.iter().flat_map(|&day| [day.saturating_sub(1), day, day + 1]) {
+            calls.push(json!({"date": generate::date(day), "asset": asset}));
+            want.push(json!({"entry": days.iter().find(|&&next| next > day).map(|next| next + 1)}));
+        }
+    }
+    scratch.write_records("prices.ndjson", &prices).write_records("calls.ndjson", &calls);
+    let got = scratch
+        .records("probity resolve calls.ndjson --prices prices.ndjson --horizon 1d --entry next");
+    assert_figures(&Vec::from_iter(got.iter().map(|row| row["resolve"].clone())), &want);
 }

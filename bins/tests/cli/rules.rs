@@ -80,6 +80,33 @@ fn a_line_is_a_record_exactly_when_serde_json_says_so() {
     crate::shell::assert_alike(&got, &want);
 }
 
+/// Python writes every Han character as an escape, and such values take a parser of their own.
+#[test]
+fn keys_in_any_order_and_escaped_text_read_as_serde_json_reads_them() {
+    let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(16));
+    let line = |_| {
+        let han: String =
+            (0..rng.usize(..40)).map(|_| format!("\\u{:04x}", rng.u32(0x4e00..0x9fff))).collect();
+        let flaw = generate::pick(&mut rng, &["", "", "", "\\n", "\\u4e0", "\\x", "\"", "\t"]);
+        let mut members = [
+            format!(r#""text": "{han}{flaw}-{han}""#),
+            format!(r#""list": ["{han}", {{"k": "{han}"}}]"#),
+            format!(r#""\u0069d":{}"#, rng.u32(..9)),
+            format!(r#""id":{}"#, rng.u32(..9)),
+        ];
+        rng.shuffle(&mut members);
+        format!("{{{}}}", members.join(", "))
+    };
+    let lines: Vec<String> = (0..4000).map(line).collect();
+    scratch.write("in", lines.join("\n"));
+    let want: Vec<_> = lines.iter().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    assert!(want.len() > 1000 && want.len() < 3000);
+    for script in ["--to ndjson --columns id,text,list", "--to parquet | probity ingest"] {
+        let got = scratch.records(&format!("probity export in --rejects bad {script}"));
+        crate::shell::assert_alike(&got, &want);
+    }
+}
+
 #[test]
 fn output_is_the_same_for_any_threads_and_through_a_pipe() {
     let scratch = Scratch::new();
@@ -141,4 +168,3 @@ fn a_record_past_the_size_limit_is_refused_alone() {
             && ran.err.contains("in.ndjson:4:")
     );
 }
-

@@ -47,10 +47,13 @@ fn each_filter_has_a_man_page_with_every_flag() {
     let scratch = Scratch::new();
     scratch.output("probity man pages/man1");
     let page = |name: &str| {
-        fs::read_to_string(scratch.path(&format!("pages/man1/{name}.1"))).unwrap().replace("\\-", "-")
+        fs::read_to_string(scratch.path(&format!("pages/man1/{name}.1")))
+            .unwrap()
+            .replace("\\-", "-")
     };
     for filter in filters(&scratch) {
-        let (help, own) = (scratch.output(&format!("probity {filter} -h")), format!("probity-{filter}"));
+        let (help, own) =
+            (scratch.output(&format!("probity {filter} -h")), format!("probity-{filter}"));
         let flags = help.split([' ', ',', '\n']).filter(|word| word.starts_with("--"));
         let text = page(&own);
         flags.for_each(|flag| assert!(text.contains(flag), "{own} lacks {flag}"));

@@ -127,3 +127,28 @@ fn scores_are_the_same_from_an_exported_csv() {
         |file| scratch.output(&format!("probity score verdicts,calibration --by model {file}"));
     assert_eq!(score("in.csv"), score("in.ndjson"));
 }
+
+#[test]
+fn each_cell_stays_under_its_name_when_fields_come_late_and_in_any_order() {
+    let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(15));
+    let (mut records, mut want) = (Vec::new(), Vec::new());
+    for row in 0..20_000 {
+        let mut names = vec!["a", "b", "c", "d", "e"];
+        let mut full: Value = names.iter().map(|&name| (name, Value::Null)).collect();
+        names.truncate(2 + row / 5000);
+        if row % 5000 > 4000 {
+            rng.shuffle(&mut names);
+            names.pop();
+        }
+        names
+            .iter()
+            .for_each(|&name| full[name] = json!(format!("{name}{}e", generate::text(&mut rng))));
+        records.push(names.iter().map(|&name| (name, full[name].clone())).collect());
+        want.push(full);
+    }
+    scratch.write_records("in.ndjson", &records);
+    assert_alike(
+        &scratch.records("probity export in.ndjson --to csv | probity ingest --from csv"),
+        &want,
+    );
+}

@@ -101,7 +101,18 @@ impl Prompt {
         }
         let template = self.0.get_template(NAME)?;
         template.render(minijinja::value::Serde(context)).map_err(|error| {
-            let words = error.range().and_then(|range| template.source().get(range));
+            // Where a filter refuses its input, the error points at the filter alone.
+            let words = error.range().and_then(|range| {
+                let before = template.source().get(..range.start)?;
+                let is_filter = before.trim_end().ends_with('|');
+                let opener = before.rfind("{{").max(before.rfind("{%")).filter(|_| is_filter);
+                Some(
+                    template
+                        .source()
+                        .get(opener.map_or(range.start, |at| at + 2)..range.end)?
+                        .trim(),
+                )
+            });
             match (error.kind(), words) {
                 (ErrorKind::UndefinedError, Some(words)) => {
                     anyhow!("the prompt needs `{words}`, which is null or missing")

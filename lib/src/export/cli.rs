@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Parquet => {
             let mut writer = ParquetWriter::new(&output)?;
             let examine = |record: Selected<'_>, out: &mut Vec<u8>, shape: &mut Shape| {
-                shape.add_record(record.members());
+                shape.add_record(record.entries());
                 record.write(out);
             };
             let account = records.each(examine, |lines, shape| writer.put(lines, Some(shape)))?;
@@ -109,7 +109,7 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Csv => {
             let mut sheet = Spreadsheet::new()?;
             let add = |record: Selected<'_>, out: &mut Vec<u8>, part: &mut Part| {
-                part.add(record.members(), out)
+                part.add(record.entries(), out)
             };
             let account = records.each(add, |rows, part| sheet.put(rows, part))?;
             sheet.write(threads, &mut output)?;

@@ -3,15 +3,13 @@
 //! The columns are known only after the last record. Until then each field has a slot, in the
 //! order in which one share of the records showed them.
 
-use std::borrow::Cow;
-
 use anyhow::{Result, ensure};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use crate::{
-    records::json::{Json, Kind, index_of},
+    records::json::{Entry, Json, Key, Kind},
     text::names::Names,
 };
 
@@ -32,11 +30,11 @@ struct Node {
 
 impl Node {
     #[inline(always)]
-    fn child(&mut self, position: usize, key: Cow<'_, str>, slots: &mut usize) -> &mut Self {
-        let index = index_of(&self.children, position, &key).unwrap_or_else(|| {
+    fn child(&mut self, position: usize, key: Key<'_>, slots: &mut usize) -> &mut Self {
+        let index = key.index_in(&self.children, position).unwrap_or_else(|| {
             *slots += 1;
             self.children
-                .insert_full(key.into_owned(), Self { slot: *slots - 1, ..Self::default() })
+                .insert_full(key.name().into(), Self { slot: *slots - 1, ..Self::default() })
                 .0
         });
         &mut self.children[index]
@@ -62,7 +60,7 @@ impl Node {
         slots: &mut usize,
         cells: &mut Cells<'a>,
     ) -> bool {
-        let members = object.members().enumerate();
+        let members = object.entries().enumerate();
         members
             .map(|(position, (key, value))| {
                 self.child(position, key, slots).fill(value, slots, cells)
@@ -73,7 +71,7 @@ impl Node {
 
     fn merge(&mut self, later: Self, slots: &mut usize, moves: &mut [usize]) {
         for (position, (key, node)) in later.children.into_iter().enumerate() {
-            let own = self.child(position, key.into(), slots);
+            let own = self.child(position, Key::Plain(&key), slots);
             moves[node.slot] = own.slot;
             own.has_values |= node.has_values;
             own.merge(node, slots, moves);
@@ -101,17 +99,11 @@ pub struct Slots {
 impl Slots {
     /// A record's cells. New fields get new slots.
     #[inline]
-    pub fn cells<'a>(
-        &mut self,
-        members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>,
-    ) -> Cells<'a> {
+    pub fn cells<'a>(&mut self, members: impl Iterator<Item = Entry<'a>>) -> Cells<'a> {
         let mut cells = Cells::from_elem(Json::NULL, self.count);
         for (position, (key, value)) in members.enumerate() {
-            self.root.child(position, key, &mut self.count).fill(
-                value,
-                &mut self.count,
-                &mut cells,
-            );
+            let field = self.root.child(position, key, &mut self.count);
+            field.fill(value, &mut self.count, &mut cells);
         }
         cells
     }

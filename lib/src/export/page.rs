@@ -55,7 +55,7 @@ pub fn plain_table(records: &Spooled, lang: Lang) -> Result<Vec<Block>> {
     let mut slots = Slots::default();
     records.each(|lines| {
         lines.iter().try_for_each(|line| {
-            slots.cells(Json(line).members());
+            slots.cells(Json(line).entries());
             slots.check_size()
         })
     })?;
@@ -66,7 +66,7 @@ pub fn plain_table(records: &Spooled, lang: Lang) -> Result<Vec<Block>> {
     };
     let cells_of = |lines: &[&str]| {
         for line in lines {
-            let by_slot = slots.cells(Json(line).members());
+            let by_slot = slots.cells(Json(line).entries());
             let cells: Vec<_> = places.iter().map(|&slot| by_slot[slot]).collect();
             for (column, cell) in table.columns.iter_mut().zip(&cells) {
                 column.numeric &= matches!(cell.kind(), Kind::Number | Kind::Null);

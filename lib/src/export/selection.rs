@@ -1,9 +1,6 @@
 //! The records that are exported: cut down to `--columns`, and held to `--public`.
 
-use std::{
-    borrow::Cow,
-    sync::atomic::{AtomicBool, Ordering},
-};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
@@ -14,7 +11,7 @@ use crate::{
     io::spool::{Spool, Spooled},
     records::{
         fields::{Field, Fields},
-        json::{self, Json},
+        json::{self, Entry, Key},
         scan::Record,
     },
 };
@@ -37,13 +34,16 @@ pub struct Selected<'a> {
 }
 
 impl<'a> Selected<'a> {
-    pub fn members(&self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
         let Self { record, columns } = *self;
         let count = if columns.is_empty() { record.width() } else { columns.len() };
-        (0..count).map(move |index| match columns.get_index(index) {
-            Some((name, &field)) => (name.into(), record.value(field)),
-            None => record.member(index),
-        })
+        (0..count).map(
+            #[inline(always)]
+            move |index| match columns.get_index(index) {
+                Some((name, &field)) => (Key::Plain(name), record.value(field)),
+                None => record.entry(index),
+            },
+        )
     }
 
     /// Appends it as a line.
@@ -52,7 +52,7 @@ impl<'a> Selected<'a> {
             return self.record.copy_to(out);
         }
         out.push(b'{');
-        self.members().for_each(|(name, value)| json::write_member(out, &name, value));
+        self.entries().for_each(|(key, value)| json::write_member(out, &key.name(), value));
         json::close(out, b'}');
         out.push(b'\n');
     }

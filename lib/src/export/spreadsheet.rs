@@ -3,7 +3,7 @@
 //! Rows are spooled as CSV, with their cells in the order of their own chunk's fields. Where that
 //! turns out to be the order of the columns, as it mostly does, they are only copied.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -14,7 +14,7 @@ use crate::{
     io::{output::Output, spool::Spool},
     records::{
         chunk::{Buffer, CHUNK_BYTES},
-        json::{Json, Kind},
+        json::{Entry, Json, Kind},
         literal::has_any,
         ordered::map,
     },
@@ -32,16 +32,13 @@ pub struct Part {
 impl Part {
     /// Appends a record as a row.
     #[inline]
-    pub fn add<'a>(
-        &mut self,
-        members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>,
-        out: &mut Vec<u8>,
-    ) {
+    pub fn add<'a>(&mut self, members: impl Iterator<Item = Entry<'a>>, out: &mut Vec<u8>) {
         let cells = self.slots.cells(members);
         self.first_width.get_or_insert(cells.len());
         let write = |cell: &Json<'a>, out: &mut Vec<u8>| match cell.kind() {
             Kind::Number => out.extend_from_slice(cell.0.as_bytes()),
-            Kind::Text => write_cell(&defused(cell.text().unwrap_or_default()), out),
+            Kind::Text if let Some(text) = cell.plain_text() => write_text(text, out),
+            Kind::Text => write_text(&cell.shown(), out),
             _ => write_cell(&cell.shown(), out),
         };
         write_row(cells.iter(), write, out);
@@ -94,7 +91,7 @@ impl Spreadsheet {
         // Excel reads a file without the mark in the system's legacy encoding.
         let is_ascii = self.is_ascii && names.iter().all(|name| name.is_ascii());
         let mut header = Vec::from(if output.is_file() && !is_ascii { "\u{feff}" } else { "" });
-        write_row(names.iter(), |name, out| write_cell(&defused(name.into()), out), &mut header);
+        write_row(names.iter(), |name, out| write_text(name, out), &mut header);
         output.put(&header)?;
         let spooled = self.rows.finish()?;
         let arrange = |(stretch, order): (Range<u64>, usize)| {
@@ -152,15 +149,20 @@ fn write_cell(cell: &str, out: &mut Vec<u8>) {
     }
 }
 
-/// The text, after an apostrophe where a spreadsheet would run it as a formula.
+/// Appends the text, after an apostrophe where a spreadsheet would run it as a formula.
 #[inline(always)]
-fn defused(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) {
-        return text;
+fn write_text(text: &str, out: &mut Vec<u8>) {
+    if text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) || !is_formula(text) {
+        write_cell(text, out);
+    } else {
+        write_cell(&format!("'{text}"), out);
     }
+}
+
+fn is_formula(text: &str) -> bool {
     let runs = text.starts_with(['\t', '\r'])
         || text.trim_start().starts_with(|c| matches!(narrow(c), '=' | '+' | '-' | '@'));
     let is_negative_number =
         || text.starts_with('-') && text.parse::<f64>().is_ok_and(f64::is_finite);
-    if runs && !is_negative_number() { format!("'{text}").into() } else { text }
+    runs && !is_negative_number()
 }

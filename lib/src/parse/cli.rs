@@ -12,7 +12,7 @@ use crate::{
     domain::{FieldPath, Label},
     records::{
         fields::{Field, Fields},
-        json::write_holding_raw,
+        json::write_by_serde,
         scan::Record,
         splice::Splice,
     },
@@ -122,7 +122,7 @@ pub fn run(args: Args) -> Result<Status> {
         let parsed = answer::parse(record.value(field), cut, &schema, args.section.as_deref());
         target.set(&mut tally.splice, record, &schema, &parsed.values);
         let start = out.len();
-        let write_book = |out: &mut Vec<u8>| write_holding_raw(out, &parsed.book);
+        let write_book = |out: &mut Vec<u8>| write_by_serde(out, &parsed.book);
         tally.splice.write_with_book_by(record, book, write_book, out);
         if let Some(items) = &items {
             let written =

@@ -18,7 +18,8 @@ impl Items {
         let fields: IndexMap<_, _> =
             Json(record).members().map(|(name, value)| (name.into_owned(), value.0)).collect();
         let list = fields.get(&self.list).map_or(Json::NULL, |list| Json(list));
-        let items = if list.kind() == Kind::List { list.items() } else { vec![Json::NULL] };
+        let items =
+            if list.kind() == Kind::List { list.items().into_vec() } else { vec![Json::NULL] };
         for (index, item) in items.iter().enumerate() {
             let (mut fields, book) = (fields.clone(), Json(fields["parse"]));
             let mut was: IndexMap<_, _> = book

@@ -165,7 +165,8 @@ impl Fields {
         let names: Vec<_> =
             need.any_of.iter().map(|&field| format!("`{}`", self.name(field))).collect();
         let (names, seen) = (names.join(" or "), listed(&seen.names, NAMES_LISTED));
-        bail!("no record has the field {names}; {}. Fields seen: {seen}", need.way_out)
+        let seen = if seen.is_empty() { seen } else { format!(". Fields seen: {seen}") };
+        bail!("no record has the field {names}; {}{seen}", need.way_out)
     }
 }
 

@@ -6,6 +6,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use jiter::{Jiter, JiterResult, NumberFloat};
 use serde::Serialize;
+use smallvec::SmallVec;
 
 use super::literal::{has_any, same};
 use crate::text::number::{self, Ambiguous, DecimalMark};
@@ -30,22 +31,59 @@ pub enum Kind {
 pub struct Member {
     pub key: Range<usize>,
     pub value: Range<usize>,
-    /// Set where the key is known to have no escape.
+    /// Whether the key has no escape.
     pub is_plain: bool,
 }
 
 impl Member {
     /// The key and value in the text that the member was found in.
     #[inline(always)]
-    pub fn of<'a>(&self, text: &'a str) -> (Cow<'a, str>, Json<'a>) {
+    pub fn of<'a>(&self, text: &'a str) -> Entry<'a> {
+        let quoted = &text[self.key.clone()];
         let key = if self.is_plain {
-            text[self.key.start + 1..self.key.end - 1].into()
+            Key::Plain(&quoted[1..quoted.len() - 1])
         } else {
-            Json(&text[self.key.clone()]).text().unwrap_or_default()
+            Key::Escaped(Json(quoted))
         };
         (key, Json(&text[self.value.clone()]))
     }
 }
+
+/// An object's key. A `Cow` in its place would pass through memory, and stall the hot loops.
+#[derive(Clone, Copy)]
+pub enum Key<'a> {
+    Plain(&'a str),
+    Escaped(Json<'a>),
+}
+
+impl<'a> Key<'a> {
+    #[inline]
+    pub fn name(self) -> Cow<'a, str> {
+        match self {
+            Self::Plain(name) => name.into(),
+            Self::Escaped(quoted) => quoted.text().unwrap_or_default(),
+        }
+    }
+
+    /// Its index among the fields. Records mostly repeat the order, which spares the hashing.
+    #[inline(always)]
+    pub fn index_in<T>(
+        self,
+        fields: &IndexMap<String, T, RandomState>,
+        position: usize,
+    ) -> Option<usize> {
+        match (self, fields.get_index(position)) {
+            (Self::Plain(own), Some((name, _))) if same(name, own) => Some(position),
+            _ => fields.get_index_of(&*self.name()),
+        }
+    }
+}
+
+/// A member of an object.
+pub type Entry<'a> = (Key<'a>, Json<'a>);
+
+/// Room for most nested objects and lists, without the heap.
+type Few<T> = SmallVec<[T; 8]>;
 
 impl<'a> Json<'a> {
     pub const NULL: Json<'static> = Json("null");
@@ -69,12 +107,18 @@ impl<'a> Json<'a> {
     /// A string's contents. Half a surrogate pair reads as U+FFFD.
     #[inline(always)]
     pub fn text(self) -> Option<Cow<'a, str>> {
-        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if has_any(inner.as_bytes(), *b"\\") {
-            self.unescaped().map(Cow::Owned)
-        } else {
-            Some(inner.into())
+        match self.plain_text() {
+            Some(text) => Some(text.into()),
+            None if self.kind() == Kind::Text => self.unescaped().map(Cow::Owned),
+            None => None,
         }
+    }
+
+    /// A string's contents, if it has no escape.
+    #[inline(always)]
+    pub fn plain_text(self) -> Option<&'a str> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        (!has_any(inner.as_bytes(), *b"\\")).then_some(inner)
     }
 
     /// serde_json reads `\u` escapes twice as fast as jiter.
@@ -118,9 +162,9 @@ impl<'a> Json<'a> {
     }
 
     /// A list's items; nothing for any other value.
-    pub fn items(self) -> Vec<Json<'a>> {
+    pub fn items(self) -> Few<Json<'a>> {
         let split = |bytes: &[u8]| {
-            let (mut parser, mut items) = (Jiter::new(bytes), Vec::new());
+            let (mut parser, mut items) = (Jiter::new(bytes), Few::new());
             let mut next = parser.next_array()?;
             while let Some(peek) = next {
                 let start = parser.current_index();
@@ -135,11 +179,17 @@ impl<'a> Json<'a> {
 
     /// An object's members, repeated keys included; nothing for any other value.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+        self.entries().map(|(key, value)| (key.name(), value))
+    }
+
+    /// The same, with keys that are not decoded yet.
+    #[inline]
+    pub fn entries(self) -> impl Iterator<Item = Entry<'a>> {
         self.member_spans().into_iter().map(move |member| member.of(self.0))
     }
 
-    pub(super) fn member_spans(self) -> Vec<Member> {
-        let mut members = Vec::with_capacity(16);
+    pub(super) fn member_spans(self) -> Few<Member> {
+        let mut members = Few::new();
         if pull(self.0, |bytes| split_object(bytes, &mut members)).is_err() {
             members.clear();
         }
@@ -181,7 +231,7 @@ pub(super) fn key_span(key: &[u8], whole: &[u8]) -> Range<usize> {
 }
 
 /// Replaces `members` with those of an object.
-fn split_object(bytes: &[u8], members: &mut Vec<Member>) -> JiterResult<()> {
+fn split_object(bytes: &[u8], members: &mut Few<Member>) -> JiterResult<()> {
     let (mut parser, key_span) = (Jiter::new(bytes), |key: &[u8]| key_span(key, bytes));
     members.clear();
     let mut next = parser.next_object_bytes()?.map(key_span);
@@ -189,7 +239,8 @@ fn split_object(bytes: &[u8], members: &mut Vec<Member>) -> JiterResult<()> {
         let peek = parser.peek()?;
         let start = parser.current_index();
         parser.known_skip(peek)?;
-        members.push(Member { key, value: start..parser.current_index(), is_plain: false });
+        let is_plain = !has_any(&bytes[key.clone()], *b"\\");
+        members.push(Member { key, value: start..parser.current_index(), is_plain });
         next = parser.next_key_bytes()?.map(key_span);
     }
     Ok(())
@@ -228,26 +279,31 @@ pub fn mask_half_pairs(json: &str) -> Option<Vec<u8>> {
     copy
 }
 
-/// A key's index among the fields. Records mostly repeat the order, which spares the hashing.
-#[inline(always)]
-pub fn index_of<T>(
-    fields: &IndexMap<String, T, RandomState>,
-    position: usize,
-    key: &str,
-) -> Option<usize> {
-    let in_order = fields.get_index(position).is_some_and(|(name, _)| same(name, key));
-    if in_order { Some(position) } else { fields.get_index_of(key) }
-}
-
-/// Appends a value as compact JSON. It must hold no `RawValue`: see [`write_holding_raw`].
+/// Appends a value as compact JSON. It must hold no `RawValue`: see [`write_by_serde`].
 #[inline]
 pub fn write(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     jiter::serde::write_to_vec(out, value).expect("all keys are text");
 }
 
-/// As [`write()`], by the slower library that alone knows its `RawValue`.
-pub fn write_holding_raw(out: &mut Vec<u8>, value: &impl Serialize) {
+/// As [`write()`], by the library that alone knows its `RawValue`. It starts sooner, so it suits a
+/// number or a label, but is slower on keys and long text.
+#[inline]
+pub fn write_by_serde(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     serde_json::to_writer(out, value).expect("a vector takes any write, and all keys are text");
+}
+
+/// Appends text that has nothing to escape.
+#[inline(always)]
+pub fn write_plain(out: &mut Vec<u8>, text: &str) {
+    out.push(b'"');
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
+}
+
+/// Whether a string that holds this byte needs an escape. It has no branch, for the sake of SIMD.
+#[inline(always)]
+pub fn is_escaped(byte: u8) -> bool {
+    (byte == b'"') | (byte == b'\\') | (byte < b' ')
 }
 
 /// A value as compact JSON.

@@ -1,6 +1,6 @@
 //! One pass over a line that validates it and notes where the declared fields stand.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
 use jiter::{JiterError, JiterErrorType, JsonErrorType};
 
@@ -8,7 +8,7 @@ use super::{
     NOT_UTF8, SIZE_LIMIT,
     chunk::{BadLine, Chunk, too_large},
     fields::{Field, Fields, Seen},
-    json::{Json, Member, pull},
+    json::{Entry, Json, Member, pull},
     walk::Walker,
 };
 
@@ -51,7 +51,7 @@ impl<'a> Record<'a> {
     }
 
     /// All top-level fields, declared or not.
-    pub fn members(&self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
         self.members.iter().map(|member| member.of(self.line))
     }
 
@@ -61,7 +61,7 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    pub fn member(&self, index: usize) -> (Cow<'a, str>, Json<'a>) {
+    pub fn entry(&self, index: usize) -> Entry<'a> {
         self.members[index].of(self.line)
     }
 
@@ -171,8 +171,8 @@ impl<'a> Scanner<'a> {
         let Walker { fields, spans, members, seen, .. } = &mut self.walker;
         self.lacking = self.lacking && fields.lacks_any(seen);
         if self.lacking {
-            for (name, value) in members.iter().map(|member| member.of(line)) {
-                seen.note_field(fields, &name, value);
+            for (key, value) in members.iter().map(|member| member.of(line)) {
+                seen.note_field(fields, &key.name(), value);
             }
         }
         Ok(Record { line, place, fields, spans, members })
@@ -184,10 +184,10 @@ impl<'a> Scanner<'a> {
     }
 
     /// The top-level fields of such a line, which outlive the scan.
-    pub fn members<'l>(
+    pub fn entries<'l>(
         &mut self,
         line: &'l str,
-    ) -> anyhow::Result<impl Iterator<Item = (Cow<'l, str>, Json<'l>)>> {
+    ) -> anyhow::Result<impl Iterator<Item = Entry<'l>>> {
         self.known(line)?;
         Ok(self.walker.members.iter().map(|member| member.of(line)))
     }

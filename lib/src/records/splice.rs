@@ -31,6 +31,12 @@ impl Splice {
         self.set_with(record, field, |out| json::write(out, value));
     }
 
+    /// The same, sooner for a number, a day or a label.
+    #[inline]
+    pub fn set_short(&mut self, record: &Record<'_>, field: Field, value: &impl Serialize) {
+        self.set_with(record, field, |out| json::write_by_serde(out, value));
+    }
+
     /// Gives a field a value that is JSON already.
     pub fn set_json(&mut self, record: &Record<'_>, field: Field, value: &[u8]) {
         self.set_with(record, field, |out| out.extend_from_slice(value));
@@ -98,7 +104,7 @@ impl Splice {
         let (text, offset) = (&record.line[object.clone()], object.start);
         let members = Json(text).member_spans();
         for (index, member) in
-            members.iter().enumerate().filter(|(_, member)| unwanted(&member.of(text).0))
+            members.iter().enumerate().filter(|(_, member)| unwanted(&member.of(text).0.name()))
         {
             let end = members.get(index + 1).map_or(member.value.end, |next| next.key.start);
             self.replaced.push((offset + member.key.start..offset + end, 0..0));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     exceptions::Exceptions,
-    market::{Market, Series},
+    market::{Market, Series, prefetch},
     window::{Opening, Reason, Rules},
 };
 use crate::{
@@ -199,10 +199,11 @@ impl<'a> Resolver<'a> {
             )
         };
         let subjects: Vec<_> = records.iter().map(subject).collect();
-        for days in self.terms.horizons.iter().map(|(horizon, _)| horizon.days).chain([0]) {
-            let known = subjects.iter().filter_map(|&(date, series)| date.zip(series));
-            known.for_each(|(date, series)| series.prefetch(date + days));
-        }
+        let known = subjects.iter().filter_map(|&(date, series)| series.zip(date));
+        prefetch(known.flat_map(|(series, date)| {
+            let ends = self.terms.horizons.iter().map(move |(horizon, _)| date + horizon.days);
+            ends.chain([date]).map(move |day| (series, day))
+        }));
         subjects
     }
 
@@ -342,10 +343,10 @@ impl<'a> Resolver<'a> {
 
         let [to_horizon, to_end, to_return, to_direction, to_truth, to_excess, to_pnl, to_sample] =
             self.written;
-        splice.set(record, to_horizon, &horizon.spelling);
-        splice.set(record, to_end, &end);
-        splice.set(record, to_return, &change);
-        splice.set(record, to_direction, &direction);
+        splice.set_short(record, to_horizon, &horizon.spelling);
+        splice.set_short(record, to_end, &end);
+        splice.set_short(record, to_return, &change);
+        splice.set_short(record, to_direction, &direction);
         splice.set_json(
             record,
             to_truth,
@@ -353,15 +354,15 @@ impl<'a> Resolver<'a> {
         );
         let stale_excess = record.get(to_excess).is_some() && (moved || change.is_none());
         if terms.benchmark.is_some() || stale_excess {
-            splice.set(
+            splice.set_short(
                 record,
                 to_excess,
                 &change.zip(passive).map(|(change, passive)| change - passive),
             );
         }
-        splice.set(record, to_pnl, &pnl);
+        splice.set_short(record, to_pnl, &pnl);
         if terms.cutoffs.is_some() {
-            splice.set(record, to_sample, &verdict.sample);
+            splice.set_short(record, to_sample, &verdict.sample);
         }
         let reason = settled
             .err()

@@ -1,6 +1,6 @@
 //! The closes of every asset, held as sorted arrays and searched.
 
-use std::{borrow::Cow, hint::black_box, ops::Range};
+use std::{borrow::Cow, hint::black_box};
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
@@ -17,63 +17,81 @@ pub struct Close {
     pub price: f64,
 }
 
-/// How far from its guess a day is sought first. Weekends and holidays put it off by a few places.
-const NEAR: usize = 4;
+/// Some days in a row.
+#[derive(Debug)]
+struct Stretch {
+    /// A bit for each that has a close, the first day's lowest.
+    priced: u32,
+    /// How many closes come before them.
+    before: u32,
+}
+
+const STRETCH_DAYS: usize = u32::BITS as usize;
 
 /// One asset's closes.
 #[derive(Debug, Default)]
 pub struct Series {
     /// Rising.
     closes: Vec<Close>,
-    /// The first day, and the closes for each day from it to the last.
-    pace: (i32, f64),
+    first_day: i32,
+    /// It stays in the cache, where a search of the closes would wait for memory again and again.
+    /// It is never longer than they are, so it may end before they do.
+    calendar: Vec<Stretch>,
 }
 
 impl FromIterator<Close> for Series {
     /// The closes must come in rising order of day.
     fn from_iter<I: IntoIterator<Item = Close>>(closes: I) -> Self {
         let closes = Vec::from_iter(closes);
-        let pace = |(first, last): (&Close, &Close)| {
-            (first.day.0, closes.len() as f64 / f64::from(last.day - first.day + 1))
-        };
-        Self { pace: closes.first().zip(closes.last()).map(pace).unwrap_or_default(), closes }
+        let (first_day, mut calendar) = (closes.first().map_or(0, |first| first.day.0), Vec::new());
+        for (before, close) in (0..).zip(&closes) {
+            let offset = (close.day.0 - first_day) as usize;
+            if offset / STRETCH_DAYS >= closes.len() {
+                break;
+            }
+            calendar.resize_with(offset / STRETCH_DAYS + 1, || Stretch { priced: 0, before });
+            calendar[offset / STRETCH_DAYS].priced |= 1 << (offset % STRETCH_DAYS);
+        }
+        Self { closes, first_day, calendar }
     }
 }
 
 impl Series {
-    /// Where a day's close should stand. Closes are spread evenly, so this guess saves most of a
-    /// binary search's cache misses.
-    fn near(&self, day: Day) -> Range<usize> {
-        let guess = (f64::from(day.0 - self.pace.0) * self.pace.1) as i32;
-        let guess = (guess.max(0) as usize).min(self.closes.len());
-        guess.saturating_sub(NEAR)..self.closes.len().min(guess + NEAR)
-    }
-
-    /// Starts fetching a day's close from memory, so that the waits for several days overlap.
+    /// How many closes there are up to and including the day.
     #[inline]
-    pub fn prefetch(&self, day: Day) {
-        let near = &self.closes[self.near(day)];
-        // They lie on three cache lines at most.
-        if let [first, .., last] = near {
-            black_box([first.day, near[near.len() / 2].day, last.day]);
+    fn count_to(&self, day: Day) -> usize {
+        let Ok(offset) = usize::try_from(day.0 - self.first_day) else { return 0 };
+        match self.calendar.get(offset / STRETCH_DAYS) {
+            Some(Stretch { priced, before }) => {
+                (before + (priced << (STRETCH_DAYS - 1 - offset % STRETCH_DAYS)).count_ones())
+                    as usize
+            }
+            None => self.closes.partition_point(|close| close.day <= day),
         }
     }
 
     /// The last close on or before the day, and the first after it.
     #[inline]
     pub fn around(&self, day: Day) -> (Option<Close>, Option<Close>) {
-        let near = self.near(day);
-        let after = match self.closes[near.clone()].iter().filter(|close| close.day <= day).count()
-        {
-            inside if 0 < inside && inside < near.len() => near.start + inside,
-            _ => self.closes.partition_point(|close| close.day <= day),
-        };
+        let after = self.count_to(day);
         (after.checked_sub(1).map(|index| self.closes[index]), self.closes.get(after).copied())
     }
 
     pub fn newest(&self) -> Option<Day> {
         self.closes.last().map(|close| close.day)
     }
+}
+
+/// Fetches the closes around some days from memory, all at once.
+pub fn prefetch<'a>(wanted: impl Iterator<Item = (&'a Series, Day)>) {
+    let mut closes = Vec::with_capacity(256);
+    for (series, day) in wanted {
+        let after = series.count_to(day);
+        closes
+            .extend([after.wrapping_sub(1), after].iter().filter_map(|&at| series.closes.get(at)));
+    }
+    // The waits overlap only in a loop that does nothing else.
+    black_box(closes.iter().fold(0, |all, close: &&Close| all ^ close.day.0));
 }
 
 /// All prices.

@@ -1,11 +1,16 @@
 //! Taking closes out of the rows of price tables, whatever their columns are called.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, fast::RandomState};
+use indexmap::IndexMap;
 
 use crate::{
     domain::Day,
     io::read::ReadOptions,
-    records::{json::Json, literal::Spellings, scan::Record},
+    records::{
+        json::{Json, Key},
+        literal::Spellings,
+        scan::Record,
+    },
     text::{fold::field_name, phrase::excerpt},
 };
 
@@ -100,7 +105,7 @@ pub struct Sheet {
     pub quotes: HashMap<String, Vec<(Origin, Vec<Quote>)>>,
     /// Closes that hold digits and are no number, such as `110元`.
     pub unreadable: u64,
-    roles: HashMap<String, Role>,
+    roles: IndexMap<String, Role, RandomState>,
     days: Spellings<Option<Day>>,
 }
 
@@ -110,8 +115,8 @@ impl Sheet {
         let (mut date, mut asset) = ((usize::MAX, None), (usize::MAX, None));
         let mut prices = smallvec::SmallVec::<[(usize, Json<'_>); 4]>::new();
         let mut detailed = false;
-        for (heading, value) in record.members() {
-            match self.role(&heading) {
+        for (position, (heading, value)) in record.entries().enumerate() {
+            match self.role(heading, position) {
                 Role::Date(rank) if rank <= date.0 => date = (rank, Some(value)),
                 Role::Asset(rank) if rank <= asset.0 => asset = (rank, Some(value)),
                 Role::Price(rank) => prices.push((rank, value)),
@@ -136,8 +141,9 @@ impl Sheet {
                 .map_err(|_| format!("the price {} {way_out}", excerpt(&value.shown())))
         };
         if prices.is_empty() && asset.1.is_none() && !(detailed && self.has_details()) {
-            for (heading, value) in record.members() {
-                let (asset, origin) = match (self.role(&heading), ticker_pair(&heading)) {
+            for (position, (heading, value)) in record.entries().enumerate() {
+                let (role, heading) = (self.role(heading, position), heading.name());
+                let (asset, origin) = match (role, ticker_pair(&heading)) {
                     (Role::Other, Some(None)) => continue,
                     (Role::Other, Some(Some((rank, asset)))) => (asset, Origin::Column(rank)),
                     (Role::Other | Role::Detail, None) => (&*heading, Origin::Wide),
@@ -167,10 +173,10 @@ impl Sheet {
         Ok(())
     }
 
-    fn role(&mut self, heading: &str) -> Role {
-        match self.roles.get(heading) {
-            Some(&role) => role,
-            None => *self.roles.entry(heading.to_owned()).or_insert(Role::of(heading)),
+    fn role(&mut self, heading: Key<'_>, position: usize) -> Role {
+        match heading.index_in(&self.roles, position) {
+            Some(index) => self.roles[index],
+            None => *self.roles.entry(heading.name().into()).or_insert(Role::of(&heading.name())),
         }
     }
 

@@ -207,7 +207,7 @@ impl Shard {
         let promised = shards.map_or(0, |shards| shards.lines);
         ensure!(
             lines == promised,
-            "the shards had {promised} lines of tallies, and {lines} came; one was cut off, so write it again"
+            "the shards promise {promised} lines of tallies, and {lines} came; one is cut off, so write it again"
         );
         Ok(())
     }

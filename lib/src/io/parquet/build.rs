@@ -1,6 +1,6 @@
 //! Records as Arrow arrays, in the shape that all of them were found to have.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use anyhow::Result;
 use arrow_array::{
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     records::{
         fields::Fields,
-        json::{Json, Kind, index_of},
+        json::{Entry, Json, Kind},
         scan::Scanner,
     },
     text::names::Names,
@@ -61,7 +61,7 @@ impl Layout {
         let (fields, mut cells) = (Fields::default(), Split::new(&self.shape, lines.len()));
         let mut scanner = Scanner::new(&fields);
         for (row, line) in lines.iter().enumerate() {
-            cells.add(row, scanner.members(line)?);
+            cells.add(row, scanner.entries(line)?);
         }
         let mut columns = cells.arrays()?;
         if let Some(name) = &self.footer.absent_column {
@@ -141,17 +141,17 @@ impl<'s, 'a> Split<'s, 'a> {
     fn of(shape: &'s Shape, objects: &[Cell<'a>]) -> Self {
         let mut split = Self::new(shape, objects.len());
         for (row, object) in objects.iter().enumerate() {
-            split.add(row, object.iter().flat_map(|object| object.members()));
+            object.inspect(|object| split.add(row, object.entries()));
         }
         split
     }
 
     /// Of repeated keys the last counts.
     #[inline]
-    fn add(&mut self, row: usize, members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>) {
+    fn add(&mut self, row: usize, members: impl Iterator<Item = Entry<'a>>) {
         let Form::Object(fields) = &self.shape.form else { return };
         for (position, (key, value)) in members.enumerate() {
-            if let Some(index) = index_of(fields, position, &key) {
+            if let Some(index) = key.index_in(fields, position) {
                 self.columns[index][row] = Some(value);
             }
         }
@@ -172,7 +172,8 @@ pub fn field(name: &str, array: &ArrayRef) -> Field {
 fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
     cells.iter_mut().for_each(|cell| *cell = cell.filter(|value| !value.is_null()));
     let values = cells.iter().copied();
-    let nulls = || Some(cells.iter().map(Option::is_some).collect::<NullBuffer>());
+    let nulls =
+        || cells.contains(&None).then(|| cells.iter().map(Option::is_some).collect::<NullBuffer>());
     Ok(match &shape.form {
         Form::Bool => {
             Arc::new(values.map(|cell| Some(cell?.0 == "true")).collect::<BooleanArray>())
@@ -182,17 +183,27 @@ fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
         }
         Form::Double => Arc::new(values.map(|cell| cell?.number()).collect::<Float64Array>()),
         Form::Text | Form::Unknown => {
-            let bytes = values.clone().flatten().map(|cell| cell.0.len()).sum();
-            let mut texts = StringBuilder::with_capacity(cells.len(), bytes);
-            values.for_each(|cell| texts.append_option(cell.and_then(Json::text)));
-            Arc::new(texts.finish())
+            let mut bytes =
+                Vec::with_capacity(values.clone().flatten().map(|cell| cell.0.len()).sum());
+            let offsets = OffsetBuffer::from_lengths(values.map(|cell| {
+                let start = bytes.len();
+                match cell.and_then(Json::plain_text) {
+                    Some(text) => bytes.extend_from_slice(text.as_bytes()),
+                    None => bytes.extend_from_slice(cell.unwrap_or(Json::NULL).shown().as_bytes()),
+                }
+                bytes.len() - start
+            }));
+            Arc::new(StringArray::try_new(offsets, bytes.into(), nulls())?)
         }
         Form::Json => Arc::new(values.map(|cell| Some(cell?.0)).collect::<StringArray>()),
         Form::List(shape) => {
-            let lists: Vec<_> =
-                values.map(|cell| cell.map(Json::items).unwrap_or_default()).collect();
-            let offsets = OffsetBuffer::from_lengths(lists.iter().map(Vec::len));
-            let items = array(shape, lists.into_iter().flatten().map(Some).collect())?;
+            let mut items = Vec::new();
+            let offsets = OffsetBuffer::from_lengths(values.map(|cell| {
+                let own = cell.map(Json::items).unwrap_or_default();
+                items.extend(own.iter().copied().map(Some));
+                own.len()
+            }));
+            let items = array(shape, items)?;
             Arc::new(ListArray::try_new(
                 Arc::new(field("element", &items)),
                 offsets,

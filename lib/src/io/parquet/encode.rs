@@ -180,24 +180,28 @@ fn decimal<T: DecimalType>(array: &dyn Array) -> WriteValue<'_> {
 fn value_writer(array: &dyn Array) -> Result<WriteValue<'_>> {
     let plain = Footer::default();
     Ok(downcast_integer_array!(
-        array => Box::new(|row, out| json::write(out, &array.value(row))),
+        array => Box::new(|row, out| json::write_by_serde(out, &array.value(row))),
         DataType::Null => Box::new(|_, out| out.extend_from_slice(b"null")),
-        DataType::Boolean => Box::new(|row, out| json::write(out, &array.as_boolean().value(row))),
-        DataType::Float16 => each::<Float16Type>(array, |value, out| json::write(out, &value.to_f32())),
-        DataType::Float32 => each::<Float32Type>(array, |value, out| json::write(out, &value)),
-        DataType::Float64 => each::<Float64Type>(array, |value, out| json::write(out, &value)),
+        DataType::Boolean => Box::new(|row, out| json::write_by_serde(out, &array.as_boolean().value(row))),
+        DataType::Float16 => each::<Float16Type>(array, |value, out| json::write_by_serde(out, &value.to_f32())),
+        DataType::Float32 => each::<Float32Type>(array, |value, out| json::write_by_serde(out, &value)),
+        DataType::Float64 => each::<Float64Type>(array, |value, out| json::write_by_serde(out, &value)),
         DataType::Decimal32(..) => decimal::<Decimal32Type>(array),
         DataType::Decimal64(..) => decimal::<Decimal64Type>(array),
         DataType::Decimal128(..) => decimal::<Decimal128Type>(array),
         DataType::Decimal256(..) => decimal::<Decimal256Type>(array),
         DataType::Utf8 => {
             let texts = array.as_string::<i32>();
-            Box::new(|row, out| json::write(out, texts.value(row)))
+            if texts.values().iter().fold(false, |any, &byte| any | json::is_escaped(byte)) {
+                Box::new(|row, out| json::write(out, texts.value(row)))
+            } else {
+                Box::new(|row, out| json::write_plain(out, texts.value(row)))
+            }
         }
         DataType::Binary => Box::new(|row, out| write_bytes(array.as_binary::<i32>().value(row), out)),
         DataType::FixedSizeBinary(_) => Box::new(|row, out| write_bytes(array.as_fixed_size_binary().value(row), out)),
-        DataType::Date32 => each::<Date32Type>(array, |days, out| json::write(out, &Day(days))),
-        DataType::Date64 => each::<Date64Type>(array, |ms, out| json::write(out, &Day(ms.div_euclid(86_400_000) as i32))),
+        DataType::Date32 => each::<Date32Type>(array, |days, out| json::write_by_serde(out, &Day(days))),
+        DataType::Date64 => each::<Date64Type>(array, |ms, out| json::write_by_serde(out, &Day(ms.div_euclid(86_400_000) as i32))),
         DataType::Timestamp(unit, zone) => {
             let zone = zone.as_deref().map(time_zone).transpose()?;
             elapsed(array, *unit, move |since, out| json::write(out, &timestamp(since, zone.as_ref())))

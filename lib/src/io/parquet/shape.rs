@@ -1,14 +1,9 @@
 //! The narrowest Parquet type that holds every value seen at a place.
 
-use std::borrow::Cow;
-
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use crate::records::{
-    json::{Json, Kind, index_of, mask_half_pairs},
-    literal::has_any,
-};
+use crate::records::json::{Entry, Json, Kind, mask_half_pairs};
 
 /// An object with more keys is a dictionary, not a set of columns.
 const MOST_KEYS: usize = 1000;
@@ -49,7 +44,7 @@ pub enum Form {
 }
 
 impl Shape {
-    pub fn add_record<'a>(&mut self, members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>) {
+    pub fn add_record<'a>(&mut self, members: impl Iterator<Item = Entry<'a>>) {
         self.count += 1;
         if let Form::Unknown = self.form {
             self.form = Form::Object(IndexMap::default());
@@ -64,7 +59,7 @@ impl Shape {
             (_, Kind::Null) => self.nulls += 1,
             (Form::Json, _) => {}
             // Nearly every value is one of these, which change nothing.
-            (Form::Text, Kind::Text) if !has_any(value.0.as_bytes(), *b"\\") => {}
+            (Form::Text, Kind::Text) if value.plain_text().is_some() => {}
             (Form::Double, Kind::Number) if is_short_decimal(value) => {}
             _ => self.widen_for(value, depth),
         }
@@ -84,31 +79,27 @@ impl Shape {
             (Form::List(items), Kind::List) => {
                 value.items().into_iter().for_each(|item| items.add(item, depth + 1))
             }
-            (Form::Object(_), Kind::Object) => self.add_members(value.members(), depth),
+            (Form::Object(_), Kind::Object) => self.add_members(value.entries(), depth),
             (form, _) => form.widen(scalar_form(value)),
         }
     }
 
     #[inline]
-    fn add_members<'a>(
-        &mut self,
-        members: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>,
-        depth: usize,
-    ) {
+    fn add_members<'a>(&mut self, members: impl Iterator<Item = Entry<'a>>, depth: usize) {
         let Form::Object(fields) = &mut self.form else { return };
         for (position, (key, value)) in members.enumerate() {
-            let (index, is_nameless) = (index_of(fields, position, &key), key.is_empty());
-            let index =
-                index.unwrap_or_else(|| fields.insert_full(key.into_owned(), Self::default()).0);
+            let Some(index) = key.index_in(fields, position).or_else(|| {
+                // DuckDB cannot read a nested field without a name.
+                let fits = fields.len() < MOST_KEYS && (depth == 0 || !key.name().is_empty());
+                fits.then(|| fields.insert_full(key.name().into(), Self::default()).0)
+            }) else {
+                self.form = Form::Json;
+                return;
+            };
             let field = &mut fields[index];
             field.add(value, depth + 1);
             field.count -=
                 u64::from(std::mem::replace(&mut field.last_parent, self.count) == self.count);
-            // DuckDB cannot read a nested field without a name.
-            if fields.len() > MOST_KEYS || depth > 0 && is_nameless {
-                self.form = Form::Json;
-                return;
-            }
         }
     }
 

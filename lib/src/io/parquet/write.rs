@@ -9,10 +9,10 @@ use arrow_array::ArrayRef;
 use arrow_schema::{Field, Schema};
 use parquet::{
     arrow::{
-        ArrowWriter,
+        ArrowSchemaConverter, ArrowWriter,
         arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowWriterOptions, compute_leaves},
     },
-    basic::Compression,
+    basic::{Compression, Type},
     file::properties::WriterProperties,
 };
 
@@ -28,14 +28,16 @@ use crate::{
     records::{fields::Fields, ordered::map, scan::Scanner},
 };
 
-/// About 24 MiB of JSON: some 100,000 rows, as other writers have it, in little memory.
-const BLOCKS_IN_A_ROW_GROUP: usize = 96;
+/// About 16 MiB of JSON: some 100,000 rows, as other writers have it, in little memory.
+const BLOCKS_IN_A_ROW_GROUP: usize = 64;
 
 /// Arrays are gathered up to this size, so that each column's dictionary stays in the cache for
 /// many rows even where records are wide.
-const GATHERED_BYTES: usize = 4 << 20;
-/// A larger dictionary is slow to build and saves little.
-const DICTIONARY_BYTES: usize = 64 << 10;
+const GATHERED_BYTES: usize = 1 << 20;
+/// Snappy's own window. Larger pages take memory for each column, and larger dictionaries time.
+const PAGE_BYTES: usize = 64 << 10;
+/// Fractions repeat either from the start, as confidences do, or hardly at all.
+const FRACTIONS_IN_A_DICTIONARY: usize = 1024;
 
 /// Records that wait, since the schema depends on every one.
 pub struct ParquetWriter {
@@ -66,6 +68,22 @@ impl ParquetWriter {
     }
 }
 
+fn properties(schema: &Schema, layout: &Layout) -> Result<WriterProperties> {
+    let mut properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_dictionary_page_size_limit(PAGE_BYTES)
+        .set_data_page_size_limit(PAGE_BYTES)
+        .set_key_value_metadata(Some(vec![layout.footer.entry()?]));
+    for leaf in ArrowSchemaConverter::new().convert(schema)?.columns() {
+        if leaf.physical_type() == Type::DOUBLE {
+            let bytes = FRACTIONS_IN_A_DICTIONARY * size_of::<f64>();
+            properties =
+                properties.set_column_dictionary_page_size_limit(leaf.path().clone(), bytes);
+        }
+    }
+    Ok(properties.build())
+}
+
 fn write_row_groups(
     records: &Spooled,
     layout: &Layout,
@@ -74,18 +92,11 @@ fn write_row_groups(
 ) -> Result<()> {
     let fields: Vec<_> =
         layout.columns(&[])?.iter().map(|(name, array)| field(name, array)).collect();
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::SNAPPY)
-        .set_dictionary_page_size_limit(DICTIONARY_BYTES)
-        .set_key_value_metadata(Some(vec![layout.footer.entry()?]));
+    let schema = Arc::new(Schema::new(fields.clone()));
     let options = ArrowWriterOptions::new()
-        .with_properties(properties.build())
+        .with_properties(properties(&schema, layout)?)
         .with_skip_arrow_metadata(true);
-    let writer = ArrowWriter::try_new_with_options(
-        Vec::new(),
-        Arc::new(Schema::new(fields.clone())),
-        options,
-    )?;
+    let writer = ArrowWriter::try_new_with_options(Vec::new(), schema, options)?;
     let (mut file, factory) = writer.into_serialized_writer()?;
 
     let groups = records.blocks.chunks(BLOCKS_IN_A_ROW_GROUP).map(Vec::from).enumerate().collect();
@@ -108,7 +119,7 @@ fn write_row_groups(
         columns.into_iter().try_for_each(|column| column.append_to_row_group(&mut group))?;
         group.close()?;
         // Written through `Output`, so that a failure is told as any other is.
-        output.put(&std::mem::take(file.inner_mut()))
+        output.put(file.inner_mut().drain(..).as_slice())
     };
     map(threads, groups, encode, append)?;
     output.put(&file.into_inner()?)
@@ -141,7 +152,7 @@ fn shape_of(records: &Spooled, threads: usize) -> Result<Shape> {
         let (mut shape, fields) = (Shape::default(), Fields::default());
         let mut scanner = Scanner::new(&fields);
         for line in lines {
-            shape.add_record(scanner.known(line)?.members());
+            shape.add_record(scanner.known(line)?.entries());
         }
         Ok(shape)
     };

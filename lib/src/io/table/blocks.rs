@@ -6,13 +6,14 @@
 use std::{io::Read, ops::Range};
 
 use anyhow::{Result, bail};
-use memchr::{memchr, memchr2, memchr2_iter, memrchr2};
+use memchr::{memchr, memchr2, memrchr2};
 
 use crate::{
     io::decode::{checked, line_ends},
     records::{
         SIZE_LIMIT, TOO_LARGE,
         chunk::{BadLine, Buffer, CHUNK_BYTES},
+        json,
     },
 };
 
@@ -109,30 +110,28 @@ impl Rows {
     fn each_split(&self, text: &str, mut visit: impl FnMut(&Row)) {
         let (mut row, mut start) = (Row { line: self.first_line, ..Row::default() }, 0);
         let is_escaped = |byte: u8| {
-            (byte == b'\\')
-                | (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != self.delimiter)
+            json::is_escaped(byte) & (byte != b'\n') & (byte != b'\r') & (byte != self.delimiter)
         };
         row.is_plain = !text.bytes().fold(false, |any, byte| any | is_escaped(byte));
-        let mut has_begun = false;
-        for end in memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
-            let line = &text[std::mem::replace(&mut start, end + 1)..end];
-            if line.is_empty() && text[..end].ends_with('\r') && text[end..].starts_with('\n') {
-                continue;
+        let (mut cell, mut has_begun) = (0, false);
+        let is_mark = |byte| (byte == self.delimiter) | (byte == b'\n') | (byte == b'\r');
+        each_place(text.as_bytes(), is_mark, |end| {
+            row.cells.push(std::mem::replace(&mut cell, end + 1) - start..end - start);
+            if text.as_bytes().get(end) == Some(&self.delimiter) {
+                return;
             }
+            let line = &text[std::mem::replace(&mut start, end + 1)..end];
             if !line.is_empty() {
                 line.clone_into(&mut row.text);
-                row.cells.clear();
-                let mut at = 0;
-                for cell in line.as_bytes().split(|&byte| byte == self.delimiter) {
-                    row.cells.push(at..at + cell.len());
-                    at += cell.len() + 1;
-                }
                 visit(&row);
             }
-            // A block may open with the end of the line before it.
-            (row.line, row.after_gap, has_begun) =
-                (row.line + 1, line.is_empty() && has_begun, true);
-        }
+            row.cells.clear();
+            if !(line.is_empty() && text[..end].ends_with('\r') && text[end..].starts_with('\n')) {
+                // A block may open with the end of the line before it.
+                (row.line, row.after_gap, has_begun) =
+                    (row.line + 1, line.is_empty() && has_begun, true);
+            }
+        });
     }
 
     fn each_parsed(&self, mut visit: impl FnMut(&Row)) -> Result<()> {
@@ -158,6 +157,29 @@ impl Rows {
             (start, end) = (next, reader.position().byte() as usize);
         }
         Ok(())
+    }
+}
+
+/// Calls `take` on the place of each mark, and on the end. Marks stand too close together for
+/// `memchr`, and too unevenly for a branch on each byte.
+#[inline(always)]
+fn each_place(bytes: &[u8], is_mark: impl Fn(u8) -> bool, mut take: impl FnMut(usize)) {
+    /// Moves the lowest bits of a word's eight bytes into its top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let (windows, rest) = bytes.as_chunks::<64>();
+    // No text holds this byte.
+    let mut last = [u8::MAX; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (number, window) in windows.iter().chain([&last]).enumerate() {
+        let flags = window.map(|byte| u8::from(is_mark(byte)));
+        let mut marks = flags.as_chunks().0.iter().rfold(0, |marks: u64, &word| {
+            marks << 8 | u64::from_le_bytes(word).wrapping_mul(GATHER) >> 56
+        });
+        marks |= u64::from(number == windows.len()) << rest.len();
+        while marks != 0 {
+            take(number * 64 + marks.trailing_zeros() as usize);
+            marks &= marks - 1;
+        }
     }
 }
 

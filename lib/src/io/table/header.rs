@@ -114,6 +114,7 @@ impl Header {
 
     /// False for titles, empty rows, the header repeated where files were joined, and the fence
     /// that closes a table copied from Markdown.
+    #[inline]
     pub fn is_data(&self, row: &Row) -> bool {
         let first = row.cell(0).trim_start_matches('\u{feff}');
         let repeated = || {

@@ -351,11 +351,6 @@ impl Type {
             return;
         }
         out.truncate(start);
-        if !is_plain {
-            return json::write(out, cell);
-        }
-        out.push(b'"');
-        out.extend_from_slice(cell.as_bytes());
-        out.push(b'"');
+        if is_plain { json::write_plain(out, cell) } else { json::write(out, cell) }
     }
 }
