@@ -106,8 +106,8 @@ def arms(draw: Draw) -> pl.DataFrame:
 def curves(draw: Draw) -> pl.DataFrame:
     row = pl.int_range(draw.rows, eager=True)
     steps = pl.DataFrame({
-        "model": "m" + (row // len(DAYS)).cast(str), "date": pl.Series(DAYS).gather(row % len(DAYS)),
-        "value": draw.normal(0.01),
+        "model": "m" + (row // len(DAYS)).cast(str),
+        "date": pl.Series(DAYS).gather(row % len(DAYS)), "value": draw.normal(0.01),
     })  # fmt: skip
     levels = (100 * pl.col("value").cum_sum().over("model").exp()).round(4)
     return steps.with_columns(value=levels).sample(fraction=1, shuffle=True, seed=1)

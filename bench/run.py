@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import data
 import duckdb
+import starts
 from jobs import JOBS, Job
 from peers import OUT
 
@@ -78,7 +79,8 @@ def compare(name: str, job: Job) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Jobs: " + ", ".join(JOBS))
+    names = ", ".join([*JOBS, "ten-records"])
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {names}")
     parser.add_argument("patterns", nargs="*", metavar="JOB", default=["*"], help="* is a wildcard")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
     parser.add_argument("--peer", help=argparse.SUPPRESS)
@@ -97,6 +99,10 @@ def main() -> None:
                 if not Path(file).exists():
                     data.make(Path(file), options.scale)
             print(compare(name, job), flush=True)
+    if any(fnmatch("ten-records", pattern) for pattern in options.patterns):
+        print("\n| Filter | Milliseconds on ten records |\n|---|--:|")
+        for name, milliseconds in starts.milliseconds():
+            print(f"| {name} | {milliseconds:.1f} |")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Resolves and scores calls on a Spark cluster, and writes the table that one machine would.
 
-usage: spark-submit spark.py CALLS PRICES [--horizon 7d,30d] [--partitions N] > scores.ndjson
+usage: spark-submit spark.py CALLS PRICES SCORES [--horizon 7d,30d] [--partitions N]
 
 CALLS is NDJSON at any address that Spark reads. PRICES, bash and probity must stand at the same
-paths on every worker. Copy this script, and change the reports and groups to fit your own runs.
+paths on every worker. SCORES is a file on the driver, since spark-submit mixes messages into
+standard output. Copy this script, and change the reports and groups to fit your own runs.
 """
 
 import argparse
@@ -28,6 +29,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("calls")
     parser.add_argument("prices", type=Path)
+    parser.add_argument("scores")
     parser.add_argument("--horizon", default="7d,30d")
     parser.add_argument("--partitions", type=int)
     options = parser.parse_args()
@@ -45,7 +47,8 @@ def main() -> int:
         shards.cache().count()
         tallies.writelines(f"{line}\n".encode() for line in shards.toLocalIterator())
         tallies.seek(0)
-        return subprocess.run([probity, "score", "--merge"], stdin=tallies).returncode
+        merge = [probity, "score", "--merge", "-o", options.scores]
+        return subprocess.run(merge, stdin=tallies).returncode
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ fn dispatch(args: Args) -> Result<Status> {
             cli::print(help.unwrap_or_default().to_string().as_bytes())
         }
         ["completions", ref shell @ ..] => completions(shell),
-        ["man", _] => man_pages(Path::new(&args.words[1])),
+        ["man", folder] if !folder.starts_with('-') => man_pages(Path::new(&args.words[1])),
         ["man", ..] => bail!("name one folder: `probity man ~/.local/share/man/man1`"),
         ["help", filter, ..] => execute(filter, &["--help".into()]),
         [filter, ..] => execute(filter, &args.words[1..]),
@@ -99,17 +99,19 @@ fn completions(words: &[&str]) -> Result<Status> {
 }
 
 fn man_pages(folder: &Path) -> Result<Status> {
-    let filters = FILTERS.iter().map(|filter| {
-        let filter = filter();
-        let name = format!("probity-{}", filter.get_name());
-        filter.display_name(name)
+    let suite = suite().disable_help_subcommand(true);
+    let filters = suite.get_subcommands().map(|filter| {
+        let name = filter.get_name();
+        let filter = filter.clone().display_name(format!("probity-{name}"));
+        // The generator leaves a flag without words where `-h` hides it.
+        filter.bin_name(format!("probity {name}")).mut_args(|flag| flag.hide_short_help(false))
     });
     let write = |command| {
         let source = concat!("probity ", env!("CARGO_PKG_VERSION"));
         clap_mangen::Man::new(command).source(source).generate_to(folder).map(drop)
     };
     fs::create_dir_all(folder)
-        .and_then(|()| filters.chain([suite().disable_help_subcommand(true)]).try_for_each(write))
+        .and_then(|()| filters.chain([suite.clone()]).try_for_each(write))
         .with_context(|| format!("cannot write into {}", folder.display()))?;
     Ok(Status::Done)
 }

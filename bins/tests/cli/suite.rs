@@ -57,6 +57,7 @@ fn each_filter_has_a_man_page_with_every_flag() {
         let flags = help.split([' ', ',', '\n']).filter(|word| word.starts_with("--"));
         let text = page(&own);
         flags.for_each(|flag| assert!(text.contains(flag), "{own} lacks {flag}"));
+        assert!(text.contains("Print no summary line") && !text.contains("\n\n.TP"), "{own}");
         assert!(page("probity").contains(&format!("{own}(1)")));
     }
 }

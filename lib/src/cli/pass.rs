@@ -36,17 +36,23 @@ pub struct Input {
     keep: Vec<Condition>,
     work_on: Vec<Condition>,
     job: Option<Job>,
+    is_shard: bool,
 }
 
 impl Input {
     /// `keep` are the conditions of `--where`.
     pub fn new(sources: Vec<Arc<Source>>, keep: Vec<Condition>) -> Self {
-        Self { sources, keep, work_on: Vec::new(), job: None }
+        Self { sources, keep, work_on: Vec::new(), job: None, is_shard: false }
     }
 
     /// Records that fail `--when` are copied to the output.
     pub fn when(self, flag: &WhenFlag) -> Self {
         Self { work_on: flag.when.clone(), ..self }
+    }
+
+    /// A shard may lack a needed field, which other shards may have.
+    pub fn shard(self, is_shard: bool) -> Self {
+        Self { is_shard, ..self }
     }
 
     /// Reads each source with `job`. One that fails is reported, and the others go on.
@@ -298,7 +304,8 @@ impl Run {
         work: impl Fn(&mut S, &mut Scanner<'_>, Origin, Piece) -> Result<Outcome<T>> + Sync,
         mut take: impl FnMut(&[u8], T) -> Result<()>,
     ) -> Result<(Vec<S>, Account)> {
-        let (sources, forgiving) = (input.sources.clone(), input.job.is_some());
+        let (sources, forgiving, is_shard) =
+            (input.sources.clone(), input.job.is_some(), input.is_shard);
         let wanted = fields
             .all()
             .filter(|&field| fields.steps(field).len() == 1)
@@ -358,7 +365,7 @@ impl Run {
             ordered(threads, produce, || (start(), Scanner::new(fields)), work, settle)?;
         self.console.end_progress();
         threads.iter_mut().for_each(|(_, scanner)| account.seen.merge(scanner.seen()));
-        if account.read > 0 {
+        if account.read > 0 && !is_shard {
             let is_idle = account.passed > 0 && account.passed + account.dropped == account.read;
             let checked = if is_idle {
                 fields.unused().check(&account.seen)

@@ -106,8 +106,14 @@ pub fn flaw(source: &Tokens<'_>, quoted: Range<usize>, cut: Option<Side>) -> Opt
 /// be left out, whatever they say.
 pub fn omitted_negation(source: &Tokens<'_>, omitted: Range<usize>) -> Option<usize> {
     let rest_of_clause = omitted.clone().take_while(|&at| source.gap(at) != Gap::Pause);
-    let start_of_clause = omitted.rev().take_while(|&at| source.gap(at + 1) != Gap::Pause);
-    rest_of_clause.chain(start_of_clause).find(|&at| {
+    let start_of_clause = omitted.clone().rev().take_while(|&at| source.gap(at + 1) != Gap::Pause);
+    // In "does not, sadly, make" the clause goes on past the aside.
+    let is_comma = |at: usize| At(source, at).before().trim() == ",";
+    let aside = omitted.clone().rfind(|&at| source.gap(at) == Gap::Pause);
+    let before_aside = aside
+        .filter(|&at| at > omitted.start && is_comma(at) && is_comma(omitted.end))
+        .map(|at| at - 1);
+    rest_of_clause.chain(start_of_clause).chain(before_aside).find(|&at| {
         At(source, at).denies()
             || WORDING.denials.contains(source.word(at))
             || At(source, at).phrase_in(&WORDING.denials).is_some()

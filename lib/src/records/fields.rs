@@ -107,6 +107,11 @@ impl Fields {
         field
     }
 
+    /// The names of the fields that choose records.
+    pub fn choosers(&self) -> impl Iterator<Item = String> {
+        self.needs.iter().filter(|need| need.chooses).map(|need| self.name(need.any_of[0]))
+    }
+
     /// These fields, for a run in which `--when` passed every record through.
     pub fn unused(&self) -> Self {
         Self {
@@ -189,6 +194,10 @@ impl Seen {
 
     pub fn mark(&mut self, field: Field) {
         self.declared[field.0] = true;
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.names.iter()
     }
 
     pub fn note_name(&mut self, name: &str) {

@@ -15,7 +15,7 @@ use crate::{
     scoring::{
         census::{Census, Tallied},
         coding::{Coding, Declared},
-        partial,
+        partial::{self, Records, Shard},
         report::{Report, Spec, tabulate},
         reports::{self, REPORTS},
         scores::Scores,
@@ -82,7 +82,11 @@ pub fn run(mut args: Args) -> Result<Status> {
     let named = take_report_names(&mut args.input.files)?;
     let mut run = Run::start("score", &args.input, args.output.as_deref())?;
     let mut settings = Settings { date_order: run.options.date_order, ..args.settings };
-    let way_out = "use .ndjson or .parquet, or pipe into `probity export`";
+    let way_out = if args.partial {
+        "use .ndjson"
+    } else {
+        "use .ndjson or .parquet, or pipe into `probity export`"
+    };
     let format = format_for(args.to, args.output.as_deref(), way_out)?;
     ensure!(
         !args.partial || format.is_none_or(|format| format == Format::Ndjson),
@@ -94,9 +98,9 @@ pub fn run(mut args: Args) -> Result<Status> {
     let input = |run: &Run| run.input(&args.input);
     let shards = args
         .merge
-        .then(|| input(&run).and_then(|input| Shards::read(&mut run, input)))
+        .then(|| input(&run).and_then(|input| Shards::read(&mut run, input, &settings)))
         .transpose()?;
-    if let Some((Shards { joined: Some(shards), .. }, _)) = &shards {
+    if let Some(Shards { joined: Some(shards), .. }) = &shards {
         let name = |name| Some(reports::named(name)?.name);
         names = shards
             .reports()
@@ -138,19 +142,21 @@ pub fn run(mut args: Args) -> Result<Status> {
         .map(|spec| (spec.start)(&settings, &mut declared))
         .collect::<Result<Vec<_>>>()?;
     let coding = Coding::new(&settings, &mut declared)?;
-    // Only the merge can tell that no shard has a needed field.
-    let fields = if args.partial { declared.fields.unused() } else { declared.fields };
+    let mut fields = declared.fields;
+    args.input.conditions.iter().for_each(|kept| _ = fields.choosing(&kept.path, "--where"));
     let (parts, account) = match shards {
-        Some((shards, mut account)) => {
-            let mut tallied = Tallied::new(&reports);
+        Some(shards) => {
+            let (mut tallied, account) = (Tallied::new(&reports), shards.account(&mut fields));
+            if account.read > 0 && !args.partial {
+                fields.check(&account.seen)?;
+            }
             shards.add_to(&mut tallied, &coding, &specs)?;
-            account.seen =
-                shards.joined.map(|shards| shards.seen(&fields)).transpose()?.unwrap_or_default();
             run.note(format!("merged from {}", counted(shards.count, "shard")));
             (vec![tallied], account)
         }
         None => {
-            let (input, start) = (input(&run)?, || Census::new(&coding, &reports));
+            let (input, start) =
+                (input(&run)?.shard(args.partial), || Census::new(&coding, &reports));
             let (censuses, account) =
                 run.each_batch(input, fields.clone(), declared.columns, start, Census::add)?;
             (censuses.into_iter().map(|census| census.tallied).collect(), account)
@@ -160,10 +166,10 @@ pub fn run(mut args: Args) -> Result<Status> {
     if args.partial {
         let reports: Vec<_> =
             specs.iter().copied().zip(reports.iter().map(|report| &**report)).collect();
-        let mut output = output;
-        partial::write(&scores, &reports, (&settings, &fields, &account.seen), |lines| {
-            output.put(lines)
-        })?;
+        let (mut output, records) =
+            (output, Records { read: account.read, dropped: account.dropped });
+        let shard = Shard::new(&specs, &settings, &fields, &account.seen, records)?;
+        partial::write(&scores, &reports, shard, |lines| output.put(lines))?;
         output.commit()?;
     } else {
         survey(&scores, &coding, &mut reports, &run)?;

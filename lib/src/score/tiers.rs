@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub const NAME: &str = "tiers";
-pub const ABOUT: &str = "every record with its tier by score, P0 first; runs alone";
+pub const ABOUT: &str = "each record's tier by score, P0 first; runs alone";
 pub const FLAGS: &[&str] = &["at", "score"];
 
 /// No JSON holds this byte. The group's code and the score's bits follow it, four bits a byte.

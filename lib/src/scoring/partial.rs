@@ -19,7 +19,7 @@ use super::{
     settings::Settings,
 };
 use crate::{
-    domain::{Direction, RowKind},
+    domain::{Direction, FieldPath, RowKind},
     records::{
         fields::{Fields, Seen},
         json,
@@ -39,10 +39,22 @@ pub struct Shard {
     reports: Vec<String>,
     /// Those that were given.
     flags: Map<String, Value>,
-    /// Those of the reports' fields that some record had.
+    /// The fields of `--where`. Its values may be what tells the shards apart.
+    chosen_by: BTreeSet<String>,
+    /// Those of the wanted fields that some record had, and others if a needed one was absent.
     fields: BTreeSet<String>,
+    #[serde(flatten)]
+    pub records: Records,
     /// How many other lines the shard has.
     lines: u64,
+}
+
+/// How many records a shard had.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Records {
+    pub read: u64,
+    /// By `--where`.
+    pub dropped: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -82,7 +94,7 @@ fn given_flags(settings: &Settings) -> Result<Map<String, Value>> {
 pub fn write(
     scores: &Scores,
     reports: &[(&Spec, &dyn Report)],
-    (settings, fields, seen): (&Settings, &Fields, &Seen),
+    mut shard: Shard,
     mut take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     let spellings: HashMap<_, _> = scores.slot_of_code.iter().zip(&scores.slot_spellings).collect();
@@ -131,28 +143,43 @@ pub fn write(
         }
         take(&std::mem::take(&mut out))?;
     }
-    let shard = Shard {
-        partial: VERSION,
-        reports: reports.iter().map(|(spec, _)| spec.name.into()).collect(),
-        flags: given_flags(settings)?,
-        fields: fields
-            .all()
-            .filter(|&field| seen.has(field))
-            .map(|field| fields.name(field))
-            .collect(),
-        lines,
-    };
+    shard.lines = lines;
     take(format!("{}\n", json::to_string(&shard)).as_bytes())
 }
 
 impl Shard {
-    pub fn read(line: &str) -> Result<Self> {
+    pub fn new(
+        specs: &[&Spec],
+        settings: &Settings,
+        fields: &Fields,
+        seen: &Seen,
+        records: Records,
+    ) -> Result<Self> {
+        let wanted = fields.all().filter(|&field| seen.has(field)).map(|field| fields.name(field));
+        let others = seen.names().filter(|_| fields.lacks_any(seen)).cloned();
+        Ok(Self {
+            partial: VERSION,
+            reports: specs.iter().map(|spec| spec.name.into()).collect(),
+            flags: given_flags(settings)?,
+            chosen_by: fields.choosers().collect(),
+            fields: wanted.chain(others).collect(),
+            records,
+            lines: 0,
+        })
+    }
+
+    pub fn read(line: &str, of_merge: &Settings) -> Result<Self> {
         let version = json::Json(line).get("partial").and_then(json::Json::number);
         ensure!(
-            version.is_some_and(|version| version <= f64::from(VERSION)),
+            version.is_none_or(|version| version <= f64::from(VERSION)),
             "a later probity wrote these tallies; upgrade to merge them"
         );
-        serde_json::from_str(line).context("the tallies are damaged; write them again")
+        let mut shard: Self = serde_json::from_str(line)
+            .context("the tallies are damaged, or no longer NDJSON; write them again")?;
+        if given_flags(of_merge)?.contains_key(AT_MERGE) {
+            shard.flags.remove(AT_MERGE);
+        }
+        Ok(shard)
     }
 
     /// All shards as one, if they were made alike.
@@ -166,6 +193,9 @@ impl Shard {
             bail!("the shards differ in --{}; score all alike", flag.replace('_', "-"));
         }
         self.fields.extend(other.fields);
+        self.chosen_by.extend(other.chosen_by);
+        self.records.read += other.records.read;
+        self.records.dropped += other.records.dropped;
         self.lines += other.lines;
         Ok(self)
     }
@@ -188,18 +218,18 @@ impl Shard {
         Ok(serde_json::from_value(flags.into())?)
     }
 
-    /// Which fields the shards' records had. A needed one may be absent from some shards.
-    pub fn seen(&self, fields: &Fields) -> Result<Seen> {
+    /// Which fields the shards' records had. Those of their `--where` become needed.
+    pub fn seen(&self, fields: &mut Fields) -> Seen {
+        self.chosen_by
+            .iter()
+            .for_each(|name| _ = fields.choosing(&FieldPath::dotted(name), "--where"));
         let mut seen = Seen::new(fields);
         fields
             .all()
             .filter(|&field| self.fields.contains(&fields.name(field)))
             .for_each(|field| seen.mark(field));
         self.fields.iter().for_each(|name| seen.note_name(name));
-        if self.lines > 0 {
-            fields.check(&seen)?;
-        }
-        Ok(seen)
+        seen
     }
 
     /// Fails unless the shards had so many other lines.
@@ -207,7 +237,7 @@ impl Shard {
         let promised = shards.map_or(0, |shards| shards.lines);
         ensure!(
             lines == promised,
-            "the shards promise {promised} lines of tallies, and {lines} came; one is cut off, so write it again"
+            "a shard is cut off, so write it again (lines of tallies: {lines}, and {promised} promised)"
         );
         Ok(())
     }

@@ -6,12 +6,6 @@ use super::{
     words::WORDING,
 };
 
-/// The original text between a token and the one before it.
-fn gap<'a>(At(tokens, at): At<'a>) -> &'a str {
-    let (before, own) = (tokens.list[at - 1], tokens.list[at]);
-    tokens.original.get(before.end as usize..own.start as usize).unwrap_or_default()
-}
-
 /// The digits of a footnote's mark or an exponent. A tag's or a link's are no part of the text.
 fn digits(gap: &str) -> impl Iterator<Item = u32> + Clone {
     let marks = if gap.contains(['<', '/', '#', '&']) { "" } else { gap };
@@ -40,7 +34,7 @@ pub fn contradicts(quote: At<'_>, source: At<'_>) -> bool {
     if quote.1 == 0 || source.1 == 0 {
         return false;
     }
-    let (own, other) = (gap(quote), gap(source));
+    let (own, other) = (quote.before(), source.before());
     // `[30] days` may be no footnote, so two marks in one place must be the same.
     let marks_differ = || {
         let (own, other) = (digits(own), digits(other));

@@ -75,6 +75,12 @@ impl<'a> At<'a> {
             && !(is_shouted(self.1) && is_shouted(self.1 - 1))
     }
 
+    /// The original text between the token and the one before it.
+    pub fn before(self) -> &'a str {
+        let (before, own) = (self.0.list[self.1 - 1], self.0.list[self.1]);
+        self.0.original.get(before.end as usize..own.start as usize).unwrap_or_default()
+    }
+
     /// Whether it is a filler that is part of a word here, as 的 is in 目的.
     fn is_meant_filler(self) -> bool {
         let is_part = |&(back, ahead): &(usize, usize)| {
@@ -232,14 +238,12 @@ pub fn steps(left: At<'_>, right: At<'_>) -> SmallVec<[Step; 4]> {
     let is_slip = match (left.kind(), right.kind()) {
         (None, _) | (_, None) => return steps,
         (Some(Kind::Han), Some(Kind::Han)) => {
-            // 五分 and 五份 are different amounts.
+            // 五分 and 五份 are different amounts, but 一份 is mostly "a" and 十分 "very".
             let is_unit = "份分".contains(b)
                 && right.1 > 0
                 && At(right.0, right.1 - 1).is_numeral()
-                && right.0.word(right.1 - 1) != "十";
-            WORDING.slips.iter().any(|slips| slips.contains(a) && slips.contains(b))
-                && !is_unit
-                && !(b == "的" && right.is_meant_filler())
+                && !matches!([right.0.word(right.1 - 1), b], ["一", "份"] | ["十", "分"]);
+            WORDING.slips.iter().any(|slips| slips.contains(a) && slips.contains(b)) && !is_unit
         }
         (Some(Kind::Word), Some(Kind::Word)) => {
             a.len().abs_diff(b.len()) < 2

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use arrow_array::{
-    ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray, StructArray,
+    ArrayRef, BooleanArray, DictionaryArray, Float64Array, Int32Array, Int64Array, ListArray,
+    StringArray, StructArray,
     builder::{ListBuilder, StringBuilder},
 };
 use arrow_buffer::{NullBuffer, OffsetBuffer};
@@ -18,10 +19,14 @@ use crate::{
     records::{
         fields::Fields,
         json::{Entry, Json, Kind},
+        literal::Spellings,
         scan::Scanner,
     },
     text::names::Names,
 };
+
+/// Enough for verdicts, models and statuses, and soon given up on for anything else.
+const MOST_LABELS: usize = 32;
 
 /// A value, or `None` where the field is absent.
 type Cell<'a> = Option<Json<'a>>;
@@ -83,7 +88,7 @@ fn describe(shape: &mut Shape, place: &str, footer: &mut Footer) -> bool {
         Form::List(items) => describe(items, &below(place, "*"), footer),
         Form::Object(fields) if !fields.is_empty() => {
             fields.iter_mut().fold(false, |both, (key, field)| {
-                let (place, absent) = (below(place, key), field.count < objects);
+                let (place, absent) = (below(place, key), field.count - field.repeats < objects);
                 if absent && field.nulls == 0 {
                     footer.absent.insert(place.clone());
                 }
@@ -169,6 +174,26 @@ pub fn field(name: &str, array: &ArrayRef) -> Field {
     Field::new(name, array.data_type().clone(), true)
 }
 
+/// Texts of which there are few, as a dictionary. The writer then hashes and compares each once.
+fn dictionary(cells: &[Cell<'_>], nulls: Option<NullBuffer>) -> Option<ArrayRef> {
+    let (mut known, mut texts) = (Spellings::default(), Vec::new());
+    let (mut keys, most) = (Vec::with_capacity(cells.len()), MOST_LABELS.min(cells.len() / 8));
+    for cell in cells {
+        keys.push(cell.map_or(0, |cell| {
+            known.get_or(cell.0.as_bytes(), || {
+                texts.push(cell.shown());
+                texts.len() as i32 - 1
+            })
+        }));
+        if texts.len() > most {
+            return None;
+        }
+    }
+    texts.first()?;
+    let (keys, texts) = (Int32Array::new(keys.into(), nulls), StringArray::from_iter_values(texts));
+    Some(Arc::new(DictionaryArray::new(keys, Arc::new(texts))))
+}
+
 fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
     cells.iter_mut().for_each(|cell| *cell = cell.filter(|value| !value.is_null()));
     let values = cells.iter().copied();
@@ -182,6 +207,7 @@ fn array(shape: &Shape, mut cells: Vec<Cell<'_>>) -> Result<ArrayRef> {
             Arc::new(values.map(|cell| cell?.0.parse().ok()).collect::<Int64Array>())
         }
         Form::Double => Arc::new(values.map(|cell| cell?.number()).collect::<Float64Array>()),
+        Form::Text if let Some(labels) = dictionary(&cells, nulls()) => labels,
         Form::Text | Form::Unknown => {
             let mut bytes =
                 Vec::with_capacity(values.clone().flatten().map(|cell| cell.0.len()).sum());

@@ -21,6 +21,8 @@ pub struct Shape {
     /// How many values there were, nulls included.
     pub count: u64,
     pub nulls: u64,
+    /// How many values stood under a key that their object had already had.
+    pub repeats: u64,
     pub form: Form,
     /// The number of the parent object that last had this field, to notice a repeated key.
     last_parent: u64,
@@ -98,7 +100,7 @@ impl Shape {
             };
             let field = &mut fields[index];
             field.add(value, depth + 1);
-            field.count -=
+            field.repeats +=
                 u64::from(std::mem::replace(&mut field.last_parent, self.count) == self.count);
         }
     }
@@ -128,6 +130,7 @@ impl Shape {
     pub fn merge(&mut self, later: Self) {
         self.count += later.count;
         self.nulls += later.nulls;
+        self.repeats += later.repeats;
         self.form.widen(later.form);
     }
 }

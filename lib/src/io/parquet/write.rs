@@ -28,8 +28,8 @@ use crate::{
     records::{fields::Fields, ordered::map, scan::Scanner},
 };
 
-/// About 16 MiB of JSON: some 100,000 rows, as other writers have it, in little memory.
-const BLOCKS_IN_A_ROW_GROUP: usize = 64;
+/// About 12 MiB of JSON: some 100,000 rows, as other writers have it, in little memory.
+const BLOCKS_IN_A_ROW_GROUP: usize = 48;
 
 /// Arrays are gathered up to this size, so that each column's dictionary stays in the cache for
 /// many rows even where records are wide.
@@ -101,6 +101,8 @@ fn write_row_groups(
 
     let groups = records.blocks.chunks(BLOCKS_IN_A_ROW_GROUP).map(Vec::from).enumerate().collect();
     let encode = |(index, blocks): (usize, Vec<Range<u64>>)| {
+        // The allocator would keep the last group's pages for a while, which doubles the peak.
+        mimalloc::collect(true);
         let mut writers = factory.create_column_writers(index)?;
         let (mut gathered, mut bytes, mut blocks) = (Vec::new(), 0, blocks.into_iter().peekable());
         while let Some(block) = blocks.next() {

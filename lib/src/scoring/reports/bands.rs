@@ -17,7 +17,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     name: "bands",
-    about: "how much is a confident no or yes, and how much of that is right",
+    about: "the share of confident answers, and their hits",
     title: ["Confidence bands", "置信区段"],
     note: [
         "Confident is no and yes together. A miss was true, but fell in no.",

@@ -23,7 +23,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     name: "calibration",
-    about: "whether stated confidence matches how often the verdict was right",
+    about: "whether stated confidence matches the hit rate",
     title: ["Confidence", "置信度"],
     flags: &["bins", "probability", "confidence"],
     keys: &["bin"],

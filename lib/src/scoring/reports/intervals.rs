@@ -20,7 +20,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     name: "intervals",
-    about: "whether stated ranges held the outcome, by the Winkler score",
+    about: "whether stated ranges held the outcome",
     title: ["Stated ranges", "预测区间"],
     note: [
         "A lower Winkler score is better: it is the width, plus a penalty for each miss.",

@@ -26,7 +26,7 @@ const SUM_TOLERANCE: f64 = 0.02 + 1e-12;
 
 pub const SPEC: Spec = Spec {
     name: "ranked",
-    about: "probabilities over ordered classes, by the ranked probability score",
+    about: "probabilities over ordered classes",
     title: ["Ranked probabilities", "有序概率"],
     note: [
         "A lower score is better. Skill is above 0 where the forecasts beat the observed frequencies.",

@@ -16,7 +16,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     name: "ranks",
-    about: "whether scores tell items apart, or only repeat a mechanical order",
+    about: "whether scores only repeat a mechanical order",
     title: ["Ranks", "排序"],
     note: [
         "A correlation near 1 means that the model only repeats the baseline.",

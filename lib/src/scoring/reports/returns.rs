@@ -24,7 +24,7 @@ const DAYS_A_YEAR: f64 = 365.25;
 
 pub const SPEC: Spec = Spec {
     name: "returns",
-    about: "an equity curve's return, drawdown and deflated Sharpe ratio",
+    about: "an equity curve's return, drawdown and Sharpe ratio",
     title: ["Returns", "收益"],
     note: [
         "PSR is the confidence that the Sharpe ratio is above 0; DSR, that it beats the luckiest of the trials.",

@@ -16,7 +16,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     name: "thresholds",
-    about: "accuracy, recall and precision of saying yes from each probability upwards",
+    about: "accuracy, recall and precision at each threshold",
     title: ["Thresholds", "阈值"],
     note: [
         "A threshold that was picked on these rows will do worse on new ones.",

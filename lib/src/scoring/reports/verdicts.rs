@@ -22,7 +22,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     name: "verdicts",
-    about: "hit rates against base rates, and the interval of the lift (the default)",
+    about: "hit rates against base rates (the default)",
     title: ["Verdicts", "判断"],
     keys: &["verdict"],
     figures: VERDICTS,
