@@ -223,7 +223,7 @@ impl Run {
             let chunk = lines(piece, &mut outcome)?;
             if keep.0.is_empty() && chunk.needs_no_scan() {
                 return Ok(Outcome {
-                    read: chunk.lines().count() as u64,
+                    read: memchr::memchr_iter(b'\n', &chunk.bytes).count() as u64,
                     out: chunk.bytes,
                     bad: chunk.bad,
                     ..outcome

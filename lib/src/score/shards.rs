@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
     cli::{Account, Input, Run},
@@ -29,6 +29,12 @@ pub struct Shards {
 
 impl Shards {
     pub fn read(run: &mut Run, input: Input, settings: &Settings) -> Result<Self> {
+        // Even a shard of no rows writes a line, so an empty file is one that failed.
+        if let (Some(empty), 2..) =
+            (input.sources.iter().find(|source| source.size == Some(0)), input.sources.len())
+        {
+            bail!("{} is empty, so its shard failed; write it again", empty.name());
+        }
         let mut fields = Fields::default();
         let [partial, group] = ["partial", "group"].map(|name| fields.named(name));
         fields.need(&[partial, group], WAY_OUT);
