@@ -311,6 +311,11 @@ pub fn to_string(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("all keys are text")
 }
 
+/// Text as a JSON string.
+pub fn quoted(text: &str) -> String {
+    jiter::serde::to_string(text).expect("any text is a string")
+}
+
 /// `"name":`, ready to be followed by a value.
 pub fn member_prefix(name: &str) -> Vec<u8> {
     let mut prefix = Vec::new();

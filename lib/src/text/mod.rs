@@ -13,6 +13,7 @@ pub mod missing;
 pub mod names;
 pub mod number;
 pub mod phrase;
+pub mod places;
 pub mod repair;
 pub mod settings;
 pub mod tokens;

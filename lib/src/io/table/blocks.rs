@@ -15,6 +15,7 @@ use crate::{
         chunk::{BadLine, Buffer, CHUNK_BYTES},
         json,
     },
+    text::places::each_place,
 };
 
 pub const NEVER_CLOSED: &str = "a quoted cell is never closed; the file may be cut off";
@@ -157,29 +158,6 @@ impl Rows {
             (start, end) = (next, reader.position().byte() as usize);
         }
         Ok(())
-    }
-}
-
-/// Calls `take` on the place of each mark, and on the end. Marks stand too close together for
-/// `memchr`, and too unevenly for a branch on each byte.
-#[inline(always)]
-fn each_place(bytes: &[u8], is_mark: impl Fn(u8) -> bool, mut take: impl FnMut(usize)) {
-    /// Moves the lowest bits of a word's eight bytes into its top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let (windows, rest) = bytes.as_chunks::<64>();
-    // No text holds this byte.
-    let mut last = [u8::MAX; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    for (number, window) in windows.iter().chain([&last]).enumerate() {
-        let flags = window.map(|byte| u8::from(is_mark(byte)));
-        let mut marks = flags.as_chunks().0.iter().rfold(0, |marks: u64, &word| {
-            marks << 8 | u64::from_le_bytes(word).wrapping_mul(GATHER) >> 56
-        });
-        marks |= u64::from(number == windows.len()) << rest.len();
-        while marks != 0 {
-            take(number * 64 + marks.trailing_zeros() as usize);
-            marks &= marks - 1;
-        }
     }
 }
 

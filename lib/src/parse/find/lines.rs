@@ -14,7 +14,7 @@ use crate::{
         schema::{Form, KeyMatch, Schema, fold_key, split_hint},
         vocabulary::WORDS,
     },
-    text::{fold::narrow, lexicon::is_letter},
+    text::{fold::narrow, lexicon::is_letter, places::each_place},
 };
 
 /// How far before its colon a key may start.
@@ -97,9 +97,10 @@ pub fn collect<'a>(
 
 /// `Correction: SELL`, whose key is only a mark of finality.
 fn correction<'a>(line: &'a str, schema: &Schema) -> Option<Statement<'a>> {
-    let (key, value) = line.split_once([':', '：']).filter(|(key, _)| key.len() < KEY_REACH)?;
     let property = schema.main_property()?;
     let Form::Label(labels) = schema.form_of(property) else { return None };
+    let colon = line[..line.floor_char_boundary(KEY_REACH)].find([':', '：'])?;
+    let (key, value) = (&line[..colon], &line[line.ceil_char_boundary(colon + 1)..]);
     let (key, value) = (fold_key(undecorated(key)), tidy(value, line));
     let is_marked = WORDS.final_marks.contains(&key) || WORDS.reversals.strip(&key) == Some("");
     (is_marked && is_just_a_label(value, labels)).then(|| {
@@ -114,14 +115,12 @@ fn correction<'a>(line: &'a str, schema: &Schema) -> Option<Statement<'a>> {
 fn keys_in<'a>(line: &'a str, schema: &Schema) -> Vec<Keyed<'a>> {
     let find = |key: &str| schema.root().keys.find(key);
     let mut keys: Vec<Keyed<'_>> = Vec::new();
-    let bytes = line.as_bytes();
     // 0x9a and 0x91 end the full-width colon and `】`.
-    for end in (0..bytes.len())
-        .filter(|&at| matches!(bytes[at], b':' | b'=' | 0x9a | 0x91))
-        .map(|at| at + 1)
-    {
+    let is_mark = |byte| (byte == b':') | (byte == b'=') | (byte == 0x9a) | (byte == 0x91);
+    each_place(line.as_bytes(), is_mark, |last| {
+        let end = last + 1;
         let Some(mark) = line.get(..end).and_then(|before| before.chars().next_back()) else {
-            continue;
+            return;
         };
         let (from, at) = (keys.last().map_or(0, |last| last.value), end - mark.len_utf8());
         let reach = line.ceil_char_boundary(at.saturating_sub(KEY_REACH).max(from));
@@ -161,7 +160,7 @@ fn keys_in<'a>(line: &'a str, schema: &Schema) -> Vec<Keyed<'a>> {
                 value,
             });
         }
-    }
+    });
     if keys.is_empty() {
         keys.extend(
             table_row(line, schema)

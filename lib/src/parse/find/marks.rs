@@ -1,8 +1,8 @@
 //! Statements in tags, and the marks that judges set: `[[X]]` and `\boxed{X}`.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::LazyLock};
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use super::{Segment, Setting, Statement};
 use crate::parse::{
@@ -106,13 +106,15 @@ pub fn collect<'a>(text: &'a str, schema: &Schema, statements: &mut Vec<Statemen
     let is_markable =
         |&main: &usize| matches!(schema.form_of(main), Form::Label(_) | Form::Number(_));
     let Some(property) = schema.main_property().filter(is_markable) else { return };
-    let after = |opener: &'static str| {
-        memmem::find_iter(text.as_bytes(), opener).map(move |at| near(&text[at + opener.len()..]))
-    };
-    let bracketed = after("[[").filter_map(|rest| {
+    static OPENERS: LazyLock<[Finder<'_>; 2]> =
+        LazyLock::new(|| ["[[", "\\boxed{"].map(Finder::new));
+    let [bracketed, boxed] = OPENERS.each_ref().map(|opener| {
+        opener.find_iter(text.as_bytes()).map(|at| near(&text[at + opener.needle().len()..]))
+    });
+    let bracketed = bracketed.filter_map(|rest| {
         rest.split_once("]]").filter(|(inside, _)| !inside.contains(['[', ']']))
     });
-    let boxed = after("\\boxed{").filter_map(|rest| {
+    let boxed = boxed.filter_map(|rest| {
         let mut depth = 1;
         let closes = |c| {
             depth += i32::from(c == '{') - i32::from(c == '}');

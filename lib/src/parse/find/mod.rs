@@ -223,7 +223,14 @@ impl Finder<'_> {
     /// The first character of the next JSON from `from` on.
     fn next_json(&self, text: &str, from: usize) -> Option<Range<usize>> {
         let bytes = text.as_bytes();
-        let starts = (from..bytes.len()).filter_map(|at| match bytes[at] {
+        // Few windows hold an opener, and a test of a whole one needs no branch.
+        const WINDOW: usize = 32;
+        let may_open = |byte: u8| (byte == b'{') | (byte == b'[') | (byte == b'"') | (byte == 0xef);
+        let windows = bytes[from..].chunks(WINDOW).zip((from..).step_by(WINDOW));
+        let places = windows
+            .filter(|(window, _)| window.iter().fold(false, |any, &byte| any | may_open(byte)))
+            .flat_map(|(window, at)| at..at + window.len());
+        let starts = places.filter_map(|at| match bytes[at] {
             b'{' | b'[' | b'"' => Some(at..at + 1),
             0xef if text[at..].starts_with('｛') => Some(at..at + '｛'.len_utf8()),
             _ => None,

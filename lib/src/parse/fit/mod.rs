@@ -17,7 +17,7 @@ use super::{
     notes::{Note, What},
     schema::{Form, KeyMatch, Labels, Object, Schema, TypeId},
 };
-use crate::{records::json::to_string as quoted, text::phrase::shortened};
+use crate::{records::json::quoted, text::phrase::shortened};
 
 /// How much of a value a note repeats.
 const RAW_CHARS: usize = 200;

@@ -12,7 +12,7 @@ use jiter::{Jiter, JiterResult, Peek};
 pub use lenient::{opens_json, read_lenient};
 
 use super::schema::Schema;
-use crate::records::json::{Json, pull, to_string as quoted};
+use crate::records::json::{Json, pull, quoted};
 
 /// Deeper values are not read.
 const DEEPEST: usize = 128;

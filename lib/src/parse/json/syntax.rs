@@ -82,14 +82,18 @@ fn after_colon(text: &str) -> Option<&str> {
 /// The name in the quotes that open the text, and the text after them. A name has no line break.
 fn quoted_name(text: &str) -> Option<(&str, &str)> {
     let (closers, inside) = open_quote(text)?;
-    let mut escaped = false;
-    for (at, c) in near(inside).0.char_indices().take_while(|&(_, c)| c != '\n') {
-        if !escaped
-            && let Some(closer) = closers.iter().find(|closer| inside[at..].starts_with(**closer))
-        {
+    let near = near(inside).0.as_bytes();
+    let line = &near[..memchr::memchr(b'\n', near).unwrap_or(near.len())];
+    let mut escaped = None;
+    // Every closer starts as the first one does, or with a straight quote.
+    for at in memchr::memchr3_iter(closers[0].as_bytes()[0], b'"', b'\\', line) {
+        if escaped == Some(at) {
+            continue;
+        }
+        if let Some(closer) = closers.iter().find(|closer| inside[at..].starts_with(**closer)) {
             return Some((&inside[..at], &inside[at + closer.len()..]));
         }
-        escaped = c == '\\' && !escaped;
+        escaped = (line[at] == b'\\').then_some(at + 1);
     }
     None
 }

@@ -26,18 +26,15 @@ pub struct KeyMatch {
 /// A key without letter case, width, spaces, separators or emphasis.
 pub fn fold_key(key: &str) -> String {
     let key = key.trim_end().trim_end_matches("</b>").trim_end_matches("</strong>");
-    let kept = key
-        .chars()
-        .map(narrow)
-        .filter(|&c| !(c.is_whitespace() || is_invisible(c) || "_-*`\"'“”".contains(c)));
     let mut folded = String::with_capacity(key.len());
-    kept.for_each(|c| {
-        if c.is_ascii() {
-            folded.push(c.to_ascii_lowercase())
-        } else {
-            folded.extend(c.to_lowercase())
+    for c in key.chars() {
+        match narrow(c) {
+            c if c.is_ascii_alphanumeric() => folded.push(c.to_ascii_lowercase()),
+            ' ' | '_' | '-' | '*' | '`' | '"' | '\'' | '“' | '”' => {}
+            c if c.is_whitespace() || is_invisible(c) => {}
+            c => folded.extend(c.to_lowercase()),
         }
-    });
+    }
     folded
 }
 
@@ -90,13 +87,16 @@ impl Keys {
             if let Some(&property) = self.folded.get(key) {
                 return Some(KeyMatch { property, is_final });
             }
-            let marked = WORDS
-                .final_marks
-                .iter()
-                .find_map(|mark| key.strip_prefix(mark).or(key.strip_suffix(mark)));
+            // Most keys are prose, and one byte settles that sooner than a call to compare.
+            let after = |word: &String| {
+                (key.bytes().next() == word.bytes().next()).then(|| key.strip_prefix(word))?
+            };
+            let before = |word: &String| {
+                (key.bytes().last() == word.bytes().last()).then(|| key.strip_suffix(word))?
+            };
+            let marked = WORDS.final_marks.iter().find_map(|mark| after(mark).or(before(mark)));
             is_final |= marked.is_some();
-            key = marked
-                .or_else(|| WORDS.key_leads.iter().find_map(|lead| key.strip_prefix(lead)))?;
+            key = marked.or_else(|| WORDS.key_leads.iter().find_map(after))?;
         }
     }
 }
