@@ -13,7 +13,7 @@ use parquet::{
         arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowWriterOptions, compute_leaves},
     },
     basic::{Compression, Type},
-    file::properties::WriterProperties,
+    file::properties::{EnabledStatistics, WriterProperties},
 };
 
 use super::{
@@ -62,6 +62,9 @@ impl ParquetWriter {
     }
 
     pub fn write(self, threads: usize, output: &mut Output) -> Result<()> {
+        // Half-used huge pages would add a third to the peak. A refusal only costs memory.
+        #[cfg(target_os = "linux")]
+        rustix::thread::disable_transparent_huge_pages(true).ok();
         let records = self.spool.finish()?;
         let shape = self.shape.map_or_else(|| shape_of(&records, threads), Ok)?;
         write_row_groups(&records, &Layout::new(shape), threads, output)
@@ -73,6 +76,9 @@ fn properties(schema: &Schema, layout: &Layout) -> Result<WriterProperties> {
         .set_compression(Compression::SNAPPY)
         .set_dictionary_page_size_limit(PAGE_BYTES)
         .set_data_page_size_limit(PAGE_BYTES)
+        // An index of pages would wait in memory for the footer, and few readers use one.
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
         .set_key_value_metadata(Some(vec![layout.footer.entry()?]));
     for leaf in ArrowSchemaConverter::new().convert(schema)?.columns() {
         if leaf.physical_type() == Type::DOUBLE {
