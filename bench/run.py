@@ -17,13 +17,22 @@ from jobs import JOBS, Job
 from peers import OUT
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 5
+# A shared machine has slow minutes, so the two sides take turns.
+TURNS = 3
+ROUNDS = 4
 PATIENCE_SECONDS = 3
+# A peer that takes this many times as long as another gets no further turn.
+CLOSE = 1.5
 
 
 class Cost(NamedTuple):
     seconds: float
     mib: float
+
+
+def best(costs: list[Cost]) -> Cost:
+    """The least time, and the most memory."""
+    return Cost(min(cost.seconds for cost in costs), max(cost.mib for cost in costs))
 
 
 def watch(*command: str) -> list[float]:
@@ -45,7 +54,12 @@ def time_command(command: str) -> Cost:
     while not is_enough([cost.seconds for cost in costs]):
         Path(OUT).unlink(missing_ok=True)
         costs.append(Cost(*watch("bash", "-o", "pipefail", "-c", f"{command} > {OUT}")))
-    return Cost(min(cost.seconds for cost in costs), max(cost.mib for cost in costs))
+    return best(costs)
+
+
+def time_peer(job: str, peer: str) -> Cost:
+    seconds, _, mib = watch(sys.executable, str(HERE / "run.py"), "--peer", peer, job)
+    return Cost(seconds, mib)
 
 
 def print_peer_time(job: str, peer: str) -> None:
@@ -67,14 +81,17 @@ def digest(job: Job, rows: str = "true") -> object:
 def compare(name: str, job: Job) -> str:
     own, answer, costs = time_command(job.command), digest(job, job.rows), {}
     for peer in job.peers:
-        seconds, _, mib = watch(sys.executable, str(HERE / "run.py"), "--peer", peer, name)
-        costs[peer] = Cost(seconds, mib)
+        costs[peer] = time_peer(name, peer)
         if (theirs := digest(job)) != answer or not answer:
             raise SystemExit(f"{name}: probity gives {answer}, and {peer} gives {theirs}")
-    peer, best = min(costs.items(), key=lambda item: item[1])
+    for _ in range(TURNS - 1):
+        own, lead = best([own, time_command(job.command)]), min(costs.values()).seconds
+        for peer in [peer for peer, cost in costs.items() if cost.seconds < CLOSE * lead]:
+            costs[peer] = best([costs[peer], time_peer(name, peer)])
+    peer, fastest = min(costs.items(), key=lambda item: item[1])
     return (
-        f"| {name} | {own.seconds:.3f} | {own.mib:.0f} | {peer} | {best.seconds:.3f} "
-        f"| {best.mib:.0f} | {best.seconds / own.seconds:.1f}x |"
+        f"| {name} | {own.seconds:.3f} | {own.mib:.0f} | {peer} | {fastest.seconds:.3f} "
+        f"| {fastest.mib:.0f} | {fastest.seconds / own.seconds:.1f}x |"
     )
 
 
