@@ -7,6 +7,7 @@ import sys
 import time
 import zlib
 from fnmatch import fnmatch
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,12 +18,14 @@ from jobs import JOBS, Job
 from peers import OUT
 
 HERE = Path(__file__).resolve().parent
-# A shared machine has slow minutes, so the two sides take turns.
+STARTS = "ten-records"
+NAMES = [*JOBS, STARTS]
+# A shared machine has slow minutes, so each job is timed again after all the others.
 TURNS = 3
 ROUNDS = 4
 PATIENCE_SECONDS = 3
 # A peer that takes this many times as long as another gets no further turn.
-CLOSE = 1.5
+CLOSE = 2
 
 
 class Cost(NamedTuple):
@@ -78,25 +81,58 @@ def digest(job: Job, rows: str = "true") -> object:
     return duckdb.sql(f"WITH out AS ({written}) {job.digest} ORDER BY ALL").fetchall()
 
 
-def compare(name: str, job: Job) -> str:
-    own, answer, costs = time_command(job.command), digest(job, job.rows), {}
-    for peer in job.peers:
-        costs[peer] = time_peer(name, peer)
-        if (theirs := digest(job)) != answer or not answer:
-            raise SystemExit(f"{name}: probity gives {answer}, and {peer} gives {theirs}")
-    for _ in range(TURNS - 1):
-        own, lead = best([own, time_command(job.command)]), min(costs.values()).seconds
-        for peer in [peer for peer, cost in costs.items() if cost.seconds < CLOSE * lead]:
-            costs[peer] = best([costs[peer], time_peer(name, peer)])
-    peer, fastest = min(costs.items(), key=lambda item: item[1])
-    return (
-        f"| {name} | {own.seconds:.3f} | {own.mib:.0f} | {peer} | {fastest.seconds:.3f} "
-        f"| {fastest.mib:.0f} | {fastest.seconds / own.seconds:.1f}x |"
-    )
+class Race:
+    """One job's best costs so far. The first turn also compares the answers."""
+
+    def __init__(self, name: str, scale: float) -> None:
+        self.name, job = name, JOBS[name]
+        for file in data.FILES.keys() & job.command.split():
+            if not Path(file).exists():
+                data.make(Path(file), scale)
+        self.own, answer = time_command(job.command), digest(job, job.rows)
+        self.peers: dict[str, Cost] = {}
+        for peer in job.peers:
+            self.peers[peer] = time_peer(name, peer)
+            if (theirs := digest(job)) != answer or not answer:
+                raise SystemExit(f"{name}: probity gives {answer}, and {peer} gives {theirs}")
+
+    def take_turn(self) -> None:
+        self.own = best([self.own, time_command(JOBS[self.name].command)])
+        lead = min(self.peers.values()).seconds
+        for peer, cost in self.peers.items():
+            if cost.seconds < CLOSE * lead:
+                self.peers[peer] = best([cost, time_peer(self.name, peer)])
+
+    def row(self) -> str:
+        own, (peer, fastest) = self.own, min(self.peers.items(), key=lambda item: item[1])
+        return (
+            f"| {self.name} | {own.seconds:.3f} | {own.mib:.0f} | {peer} | {fastest.seconds:.3f} "
+            f"| {fastest.mib:.0f} | {fastest.seconds / own.seconds:.1f}x |"
+        )
+
+
+def measure(names: list[str], scale: float) -> None:
+    races: dict[str, Race] = {}
+    medians: dict[str, float] = {}
+    for turn, name in product(range(1, TURNS + 1), names):
+        print(f"turn {turn} of {TURNS}: {name}", file=sys.stderr)
+        if name == STARTS:
+            medians = {own: min(ms, medians.get(own, ms)) for own, ms in starts.milliseconds()}
+        elif name in races:
+            races[name].take_turn()
+        else:
+            races[name] = Race(name, scale)
+    if races:
+        print("| Job | Seconds | MiB | Fastest peer | Seconds | MiB | Speed-up |")
+        print("|---|--:|--:|---|--:|--:|--:|")
+        print(*(race.row() for race in races.values()), "", sep="\n")
+    if medians:
+        print("| Filter | Milliseconds on ten records |\n|---|--:|")
+        print(*(f"| {name} | {ms:.1f} |" for name, ms in medians.items()), sep="\n")
 
 
 def main() -> None:
-    names = ", ".join([*JOBS, "ten-records"])
+    names = ", ".join(NAMES)
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {names}")
     parser.add_argument("patterns", nargs="*", metavar="JOB", default=["*"], help="* is a wildcard")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the rows")
@@ -104,22 +140,15 @@ def main() -> None:
     options = parser.parse_args()
     if options.peer:
         return print_peer_time(options.patterns[0], options.peer)
+    for pattern in options.patterns:
+        if not any(fnmatch(name, pattern) for name in NAMES):
+            parser.error(f"{pattern} is no job; the jobs are {names}")
     version = zlib.crc32((HERE / "data.py").read_bytes())
     folder = HERE.parent / f"target/bench/{version:08x}-{options.scale}"
     folder.mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
-    print("| Job | Seconds | MiB | Fastest peer | Seconds | MiB | Speed-up |")
-    print("|---|--:|--:|---|--:|--:|--:|")
-    for name, job in JOBS.items():
-        if any(fnmatch(name, pattern) for pattern in options.patterns):
-            for file in data.FILES.keys() & job.command.split():
-                if not Path(file).exists():
-                    data.make(Path(file), options.scale)
-            print(compare(name, job), flush=True)
-    if any(fnmatch("ten-records", pattern) for pattern in options.patterns):
-        print("\n| Filter | Milliseconds on ten records |\n|---|--:|")
-        for name, milliseconds in starts.milliseconds():
-            print(f"| {name} | {milliseconds:.1f} |")
+    chosen = [name for name in NAMES if any(fnmatch(name, pattern) for pattern in options.patterns)]
+    measure(chosen, options.scale)
 
 
 if __name__ == "__main__":
