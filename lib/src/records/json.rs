@@ -121,9 +121,14 @@ impl<'a> Json<'a> {
         (!has_any(inner.as_bytes(), *b"\\")).then_some(inner)
     }
 
-    /// serde_json reads `\u` escapes twice as fast as jiter.
+    /// serde_json reads `\u` escapes twice as fast as jiter, which is faster between escapes.
     #[inline(never)]
     fn unescaped(self) -> Option<String> {
+        if !is_in_escapes(self.0.as_bytes())
+            && let Ok(text) = Jiter::new(self.0.as_bytes()).next_str()
+        {
+            return Some(text.into());
+        }
         let masked = || serde_json::from_slice(&mask_half_pairs(self.0)?).ok();
         serde_json::from_str(self.0).ok().or_else(masked)
     }
@@ -309,6 +314,12 @@ pub fn is_escaped(byte: u8) -> bool {
 /// A value as compact JSON.
 pub fn to_string(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("all keys are text")
+}
+
+/// Whether a value seems to be written in `\u` escapes, by a look at its middle.
+#[inline]
+pub(super) fn is_in_escapes(value: &[u8]) -> bool {
+    value[value.len() / 2..].windows(2).take(11).any(|pair| pair == b"\\u")
 }
 
 /// Text as a JSON string.

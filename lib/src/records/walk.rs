@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use super::{
     fields::{Fields, Seen},
-    json::{Json, Member},
+    json::{Json, Member, is_in_escapes},
     literal::{Literal, Spellings},
 };
 
@@ -225,8 +225,7 @@ fn skip_like_before(bytes: &[u8], start: usize, is_escaped: &mut bool) -> JiterR
         _ => skip(bytes, start)?,
     };
     if end - start > LONG_VALUE {
-        let middle = &bytes[start.midpoint(end)..][..12];
-        *is_escaped = middle.windows(2).any(|pair| pair == b"\\u");
+        *is_escaped = is_in_escapes(&bytes[start..end]);
     }
     Ok(end)
 }

@@ -1,9 +1,22 @@
 //! Finding bytes that come often, or are of more kinds than `memchr` takes.
 
-/// Calls `take` on the place of each mark, and on the end. A branch on each byte would often be
-/// mispredicted, so each window's marks are first gathered as bits.
+/// Calls `take` on the place of each mark, and on the end.
 #[inline(always)]
 pub fn each_place(bytes: &[u8], is_mark: impl Fn(u8) -> bool, mut take: impl FnMut(usize)) {
+    find_place(bytes, is_mark, |at| {
+        take(at);
+        None::<()>
+    });
+}
+
+/// The first thing that `look` finds at a mark or at the end. A branch on each byte would often be
+/// mispredicted, so each window's marks are first gathered as bits.
+#[inline(always)]
+pub fn find_place<T>(
+    bytes: &[u8],
+    is_mark: impl Fn(u8) -> bool,
+    mut look: impl FnMut(usize) -> Option<T>,
+) -> Option<T> {
     /// Moves the lowest bits of a word's eight bytes into its top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let (windows, rest) = bytes.as_chunks::<64>();
@@ -17,8 +30,11 @@ pub fn each_place(bytes: &[u8], is_mark: impl Fn(u8) -> bool, mut take: impl FnM
         });
         marks |= u64::from(number == windows.len()) << rest.len();
         while marks != 0 {
-            take(number * 64 + marks.trailing_zeros() as usize);
+            if let Some(found) = look(number * 64 + marks.trailing_zeros() as usize) {
+                return Some(found);
+            }
             marks &= marks - 1;
         }
     }
+    None
 }

@@ -1,7 +1,7 @@
 //! Statements in lines: `KEY: value` under any Markdown, several to a line, a key or heading with
 //! its value below, two-cell table rows, and `【KEY】value`.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem::replace};
 
 use super::{
     Segment, Setting, Statement,
@@ -78,7 +78,9 @@ pub fn collect<'a>(
     if segment.text.trim().is_empty() {
         return true;
     }
-    let lines: Vec<&str> = segment.text.split('\n').collect();
+    let (text, mut start) = (segment.text, 0);
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let lines: Vec<_> = ends.map(|end| &text[replace(&mut start, end + 1)..end]).collect();
     let keys: Vec<Vec<Keyed<'_>>> = lines.iter().map(|line| keys_in(line, schema)).collect();
     let page = Page { lines: &lines, keys: &keys, segment, schema };
     for (index, keys) in keys.iter().enumerate() {
@@ -115,6 +117,9 @@ fn correction<'a>(line: &'a str, schema: &Schema) -> Option<Statement<'a>> {
 fn keys_in<'a>(line: &'a str, schema: &Schema) -> Vec<Keyed<'a>> {
     let find = |key: &str| schema.root().keys.find(key);
     let mut keys: Vec<Keyed<'_>> = Vec::new();
+    if line.is_empty() {
+        return keys;
+    }
     // 0x9a and 0x91 end the full-width colon and `】`.
     let is_mark = |byte| (byte == b':') | (byte == b'=') | (byte == 0x9a) | (byte == 0x91);
     each_place(line.as_bytes(), is_mark, |last| {
@@ -224,7 +229,8 @@ fn table_row<'a>(line: &'a str, schema: &Schema) -> Option<Keyed<'a>> {
 
 /// Two cells with a tab between them, as `ingest` writes the rows of a web page's table.
 fn tabbed_row<'a>(line: &'a str, schema: &Schema) -> Option<Keyed<'a>> {
-    let (key, value) = line.trim_end().split_once('\t')?;
+    let tab = memchr::memchr(b'\t', line.as_bytes())?;
+    let (key, value) = (&line[..tab], line.trim_end().get(tab + 1..)?);
     let find = |key: &str| schema.root().keys.find(key.trim());
     let found = find(key).filter(|_| !value.contains('\t') && find(value).is_none())?;
     Some(Keyed { found, key: key.trim(), start: 0, value: key.len() + 1 })

@@ -15,6 +15,7 @@ use super::{
     schema::{Form, KeyMatch, Schema, fold_key},
     vocabulary::WORDS,
 };
+use crate::text::places::find_place;
 
 /// How often an answer may be wrapped in a string or an envelope.
 const DEEPEST_WRAPPING: usize = 4;
@@ -223,18 +224,8 @@ impl Finder<'_> {
     /// The first character of the next JSON from `from` on.
     fn next_json(&self, text: &str, from: usize) -> Option<Range<usize>> {
         let bytes = text.as_bytes();
-        // Few windows hold an opener, and a test of a whole one needs no branch.
-        const WINDOW: usize = 32;
+        // 0xef starts the full-width brace.
         let may_open = |byte: u8| (byte == b'{') | (byte == b'[') | (byte == b'"') | (byte == 0xef);
-        let windows = bytes[from..].chunks(WINDOW).zip((from..).step_by(WINDOW));
-        let places = windows
-            .filter(|(window, _)| window.iter().fold(false, |any, &byte| any | may_open(byte)))
-            .flat_map(|(window, at)| at..at + window.len());
-        let starts = places.filter_map(|at| match bytes[at] {
-            b'{' | b'[' | b'"' => Some(at..at + 1),
-            0xef if text[at..].starts_with('｛') => Some(at..at + '｛'.len_utf8()),
-            _ => None,
-        });
         // Anywhere else, `[1` would be a footnote.
         let is_the_list = |at: usize| {
             self.schema.is_one_list()
@@ -242,9 +233,12 @@ impl Finder<'_> {
                 && at <= 8
                 && text[..at].trim().trim_start_matches("```").trim_start_matches("json").is_empty()
         };
-        starts.into_iter().find(|span| {
-            is_the_list(span.start) && !text[span.end..].contains(']')
-                || json::opens_json(&text[span.start..], self.schema)
+        find_place(&bytes[from..], may_open, |offset| {
+            let start = from + offset;
+            let end = text.len() - text[start..].strip_prefix(['{', '[', '"', '｛'])?.len();
+            let opens = is_the_list(start) && !text[end..].contains(']')
+                || json::opens_json(&text[start..], self.schema);
+            opens.then_some(start..end)
         })
     }
 

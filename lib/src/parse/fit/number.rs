@@ -30,13 +30,11 @@ pub fn read(
     may_drop_minus: bool,
     strict: bool,
 ) -> Result<Read, What> {
-    // Nearly all are a short plain fraction, which nothing below would change.
-    let is_plain = !rule.integer
-        && text.len() < 16
-        && text.starts_with("0.")
-        && !text.ends_with('0')
-        && is_number(text)
-        && !text.contains(['e', 'E']);
+    // Nearly all are short and plain, and nothing below would change them.
+    let fraction = text.strip_prefix("0.").filter(|_| !rule.integer && !text.ends_with('0'));
+    let is_plain = text.len() < 16
+        && fraction.unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit())
+        && is_number(text);
     if is_plain && text.parse().is_ok_and(|value| rule.allows(value)) {
         return Ok((text.into(), Vec::new()));
     }

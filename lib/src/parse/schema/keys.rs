@@ -14,6 +14,8 @@ const LONGEST_KEY: usize = 160;
 pub struct Keys {
     exact: HashMap<String, usize>,
     folded: HashMap<String, usize>,
+    /// A [`bit`] for each character that a folded key may end in. Most prose fails this test.
+    endings: u128,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -25,17 +27,32 @@ pub struct KeyMatch {
 
 /// A key without letter case, width, spaces, separators or emphasis.
 pub fn fold_key(key: &str) -> String {
-    let key = key.trim_end().trim_end_matches("</b>").trim_end_matches("</strong>");
     let mut folded = String::with_capacity(key.len());
-    for c in key.chars() {
-        match narrow(c) {
-            c if c.is_ascii_alphanumeric() => folded.push(c.to_ascii_lowercase()),
-            ' ' | '_' | '-' | '*' | '`' | '"' | '\'' | '“' | '”' => {}
-            c if c.is_whitespace() || is_invisible(c) => {}
-            c => folded.extend(c.to_lowercase()),
+    for c in kept(key) {
+        if c.is_ascii() {
+            folded.push(c.to_ascii_lowercase());
+        } else {
+            folded.extend(c.to_lowercase());
         }
     }
     folded
+}
+
+/// The characters of a key that count, narrowed.
+fn kept(key: &str) -> impl DoubleEndedIterator<Item = char> {
+    let mut key = key.trim_end();
+    if key.ends_with('>') {
+        key = key.trim_end_matches("</b>").trim_end_matches("</strong>");
+    }
+    key.chars().map(narrow).filter(|&c| {
+        let is_dress = || matches!(c, '_' | '-' | '*' | '`' | '"' | '\'' | '“' | '”');
+        c.is_ascii_alphanumeric() || !(c.is_whitespace() || is_dress() || is_invisible(c))
+    })
+}
+
+/// Different characters may share one.
+fn bit(c: char) -> u128 {
+    1 << (u32::from(c) % u128::BITS)
 }
 
 /// A key and the hint in brackets after it: `Score (1-10)`.
@@ -61,6 +78,8 @@ impl Keys {
                 .for_each(|alias| _ = keys.folded.entry(fold_key(alias)).or_insert(index));
         }
         keys.folded.remove("");
+        let words = keys.folded.keys().chain(&WORDS.final_marks);
+        keys.endings = words.filter_map(|word| word.chars().last()).fold(0, |all, c| all | bit(c));
         keys
     }
 
@@ -71,17 +90,19 @@ impl Keys {
         if key.len() > LONGEST_KEY {
             return None;
         }
-        let (name, Some(hint)) = split_hint(key) else { return self.find_folded(&fold_key(key)) };
-        let found = self.find_folded(&fold_key(key));
-        let hinted =
-            || self.find_folded(&fold_key(name)).filter(|_| !WORDS.other_hints.occurs_in(hint));
-        let is_final = WORDS.final_marks.contains(&fold_key(hint));
-        found.or_else(|| {
-            hinted().map(|found| KeyMatch { is_final: found.is_final || is_final, ..found })
+        self.find_folded(key).or_else(|| {
+            let (name, Some(hint)) = split_hint(key) else { return None };
+            let found = self.find_folded(name).filter(|_| !WORDS.other_hints.occurs_in(hint))?;
+            let is_final = found.is_final || WORDS.final_marks.contains(&fold_key(hint));
+            Some(KeyMatch { is_final, ..found })
         })
     }
 
-    fn find_folded(&self, mut key: &str) -> Option<KeyMatch> {
+    fn find_folded(&self, key: &str) -> Option<KeyMatch> {
+        if self.endings & bit(kept(key).next_back()?.to_lowercase().last()?) == 0 {
+            return None;
+        }
+        let mut key = &*fold_key(key);
         let mut is_final = false;
         loop {
             if let Some(&property) = self.folded.get(key) {
