@@ -89,6 +89,31 @@ fn a_cut_never_gives_another_label_or_number() {
 }
 
 #[test]
+fn a_plain_number_reads_as_a_dressed_one_does() {
+    let numbers = ["0", "1", "7", "48", "100", "101", "007", "0.5", "0.05", "0.50", "123456789012"];
+    let rules = [
+        json!({"type": "number"}),
+        json!({"type": "integer", "maximum": 100}),
+        json!({"type": "number", "minimum": 0, "maximum": 1}),
+    ];
+    for rule in rules {
+        let texts = numbers.map(|number| [format!("n: {number}"), format!("n: **{number}**.")]);
+        let parsed = parse_all(texts.as_flattened(), Some(json!({"properties": {"n": rule}})));
+        assert_eq!(parsed[2]["n"], 1);
+        parsed.chunks(2).for_each(|pair| assert_eq!(pair[0]["n"], pair[1]["n"], "{}", pair[0]));
+    }
+}
+
+#[test]
+fn a_key_is_found_whatever_it_ends_in() {
+    let keys = ["VERDICT", "ｖｅｒｄｉｃｔ", "<b>verdict</b>", "verdict\u{200b}", "评级（最终）"];
+    let keys = keys.into_iter().chain(["verdict_final", "Verdict REVISED", "评级最终"]);
+    for got in parse_all(keys.map(|key| format!("{key}: SELL")), None) {
+        assert_eq!(got["verdict"], "SELL", "{got}");
+    }
+}
+
+#[test]
 fn any_text_gives_a_record_whose_status_is_true() {
     let mut rng = Rng::with_seed(13);
     let pieces = [

@@ -319,7 +319,8 @@ pub fn to_string(value: &(impl Serialize + ?Sized)) -> String {
 /// Whether a value seems to be written in `\u` escapes, by a look at its middle.
 #[inline]
 pub(super) fn is_in_escapes(value: &[u8]) -> bool {
-    value[value.len() / 2..].windows(2).take(11).any(|pair| pair == b"\\u")
+    const TWO_ESCAPES: usize = "\\u4e2d\\u6587".len();
+    value[value.len() / 2..].windows(2).take(TWO_ESCAPES).any(|pair| pair == b"\\u")
 }
 
 /// Text as a JSON string.

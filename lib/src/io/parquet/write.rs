@@ -62,7 +62,8 @@ impl ParquetWriter {
     }
 
     pub fn write(self, threads: usize, output: &mut Output) -> Result<()> {
-        // Half-used huge pages would add a third to the peak. A refusal only costs memory.
+        // Half-used huge pages would add a third to the peak. This holds for the whole process,
+        // whose other work is done. A refusal only costs memory.
         #[cfg(target_os = "linux")]
         rustix::thread::disable_transparent_huge_pages(true).ok();
         let records = self.spool.finish()?;
