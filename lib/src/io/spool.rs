@@ -9,9 +9,12 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::records::{
-    chunk::{Buffer, CHUNK_BYTES},
-    ordered::map,
+use crate::{
+    records::{
+        chunk::{Buffer, CHUNK_BYTES},
+        ordered::map,
+    },
+    text::places::split_lines,
 };
 
 const NO_ROOM: &str = "cannot write a temporary file; point TMPDIR at a folder with room";
@@ -114,9 +117,10 @@ impl Spooled {
         read: impl FnOnce(&[&str]) -> Result<T>,
     ) -> Result<T> {
         let bytes = self.read(block)?;
-        let (text, mut start) = (simdutf8::basic::from_utf8(&bytes)?, 0);
-        let line = |end| &text[std::mem::replace(&mut start, end + 1)..end];
-        read(&memchr::memchr_iter(b'\n', &bytes).map(line).collect::<Vec<_>>())
+        let mut lines: Vec<_> = split_lines(simdutf8::basic::from_utf8(&bytes)?).collect();
+        // Nothing follows the last line feed.
+        lines.pop();
+        read(&lines)
     }
 
     /// Calls `read` on the lines of each block in turn.

@@ -1,5 +1,13 @@
 //! Finding bytes that come often, or are of more kinds than `memchr` takes.
 
+/// `text.split('\n')`, sooner.
+#[inline]
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
 /// Calls `take` on the place of each mark, and on the end.
 #[inline(always)]
 pub fn each_place(bytes: &[u8], is_mark: impl Fn(u8) -> bool, mut take: impl FnMut(usize)) {

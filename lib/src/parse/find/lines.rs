@@ -1,7 +1,7 @@
 //! Statements in lines: `KEY: value` under any Markdown, several to a line, a key or heading with
 //! its value below, two-cell table rows, and `【KEY】value`.
 
-use std::{borrow::Cow, mem::replace};
+use std::borrow::Cow;
 
 use super::{
     Segment, Setting, Statement,
@@ -14,7 +14,11 @@ use crate::{
         schema::{Form, KeyMatch, Schema, fold_key, split_hint},
         vocabulary::WORDS,
     },
-    text::{fold::narrow, lexicon::is_letter, places::each_place},
+    text::{
+        fold::narrow,
+        lexicon::is_letter,
+        places::{each_place, split_lines},
+    },
 };
 
 /// How far before its colon a key may start.
@@ -78,9 +82,7 @@ pub fn collect<'a>(
     if segment.text.trim().is_empty() {
         return true;
     }
-    let (text, mut start) = (segment.text, 0);
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    let lines: Vec<_> = ends.map(|end| &text[replace(&mut start, end + 1)..end]).collect();
+    let lines: Vec<_> = split_lines(segment.text).collect();
     let keys: Vec<Vec<Keyed<'_>>> = lines.iter().map(|line| keys_in(line, schema)).collect();
     let page = Page { lines: &lines, keys: &keys, segment, schema };
     for (index, keys) in keys.iter().enumerate() {

@@ -90,15 +90,16 @@ impl Keys {
         if key.len() > LONGEST_KEY {
             return None;
         }
-        self.find_folded(key).or_else(|| {
+        self.find_by_folding(key).or_else(|| {
             let (name, Some(hint)) = split_hint(key) else { return None };
-            let found = self.find_folded(name).filter(|_| !WORDS.other_hints.occurs_in(hint))?;
+            let found =
+                self.find_by_folding(name).filter(|_| !WORDS.other_hints.occurs_in(hint))?;
             let is_final = found.is_final || WORDS.final_marks.contains(&fold_key(hint));
             Some(KeyMatch { is_final, ..found })
         })
     }
 
-    fn find_folded(&self, key: &str) -> Option<KeyMatch> {
+    fn find_by_folding(&self, key: &str) -> Option<KeyMatch> {
         if self.endings & bit(kept(key).next_back()?.to_lowercase().last()?) == 0 {
             return None;
         }
